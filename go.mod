@@ -1,0 +1,3 @@
+module github.com/pawlspec/pawl
+
+go 1.26.0
