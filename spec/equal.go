@@ -25,11 +25,18 @@ func Equal[V any](a, b V, opts ...cmp.Option) bool {
 			return any(a) == any(b)
 		}
 	}
-	return cmp.Equal(a, b, withUnexported(opts))
+	return cmp.Equal(a, b, withDefaults(opts))
 }
 
-func withUnexported(opts []cmp.Option) cmp.Option {
-	return append(cmp.Options{cmp.Exporter(func(reflect.Type) bool { return true })}, opts...)
+func withDefaults(opts []cmp.Option) cmp.Option {
+	unexported := cmp.Exporter(func(reflect.Type) bool { return true })
+	return append(cmp.Options{unexported, cmp.FilterPath(samePointer, cmp.Ignore())}, opts...)
+}
+
+// samePointer makes a thing equal to itself even when it holds a func, as a double does.
+func samePointer(p cmp.Path) bool {
+	x, y := p.Last().Values()
+	return x.Kind() == reflect.Pointer && y.Kind() == reflect.Pointer && !x.IsNil() && x.Pointer() == y.Pointer()
 }
 
 // difference explains two unequal values where a glance at them would not.
@@ -38,7 +45,7 @@ func difference(want, got any, opts []cmp.Option) string {
 	if shownWant != shownGot && len(shownWant)+len(shownGot) < 60 {
 		return ""
 	}
-	diff := cmp.Diff(want, got, withUnexported(opts))
+	diff := cmp.Diff(want, got, withDefaults(opts))
 	if diff == "" {
 		return ""
 	}

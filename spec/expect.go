@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -29,14 +30,39 @@ func (e Expectation[V]) Not() Expectation[V] {
 
 // misses counts a check and reports whether it fails.
 func (e Expectation[V]) misses(holds bool) bool {
-	if t, ok := e.t.(*T); ok {
-		if ex, ok := t.TB.(*drive.Example); ok {
-			ex.Checked()
-		}
-	} else if ex := drive.Of(e.t); ex != nil {
+	if ex := drive.Of(e.t); ex != nil {
 		ex.Checked()
 	}
 	return holds == e.negated
+}
+
+// refuse fails a matcher that makes no sense for the value, negated or not.
+func (e Expectation[V]) refuse(matcher, format string, args ...any) {
+	e.t.Helper()
+	sides := &detail.Expectation{Matcher: matcher, Actual: drive.JSON(e.actual), Negated: e.negated}
+	drive.Fail(e.t, drive.Failure{Message: matcher + ": " + fmt.Sprintf(format, args...), Expectation: sides})
+	e.t.FailNow()
+}
+
+// A Matcher is a check of your own, for Expectation.To and double.Match.
+type Matcher[V any] struct {
+	// Name completes "expected 3 to …", as "be even" or "be a multiple of" does.
+	Name string
+	// Want, unless it is nil, is shown after the name and reported as the expected value.
+	Want any
+	Test func(actual V) bool
+}
+
+// To applies a matcher of your own.
+func (e Expectation[V]) To(m Matcher[V]) {
+	if e.misses(m.Test(e.actual)) {
+		e.t.Helper()
+		failed := miss{matcher: m.Name, verb: m.Name}
+		if m.Want != nil {
+			failed.want = []any{m.Want}
+		}
+		e.fail(failed)
+	}
 }
 
 // A miss is what a matcher has to say when it fails.

@@ -23,6 +23,19 @@ func (t *T) AttachAs(name, mediaType string, value any) { t.example().Attach(nam
 // Pending stops the example and marks it as not yet written.
 func (t *T) Pending(reason ...any) { t.example().Pending(fmt.Sprint(reason...)) }
 
+// Testing returns the subtest's own *testing.T, for helpers that take nothing else.
+func (t *T) Testing() *testing.T {
+	tb := t.TB
+	for ex := drive.Of(tb); ex != nil; ex = drive.Of(tb) {
+		tb = ex.TB
+	}
+	std, ok := tb.(*testing.T)
+	if !ok {
+		t.Fatalf("this example runs under a %T, not a *testing.T", tb)
+	}
+	return std
+}
+
 func (t *T) example() *drive.Example {
 	ex := drive.Of(t)
 	if ex == nil {

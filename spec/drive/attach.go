@@ -19,6 +19,14 @@ func (e *Example) Attach(name, mediaType string, value any) {
 	e.with(func(r *rare) { r.attachments = append(r.attachments, attachment{name, mediaType, value}) })
 }
 
+// HasAttachments reports whether Attachments has anything to read.
+func (e *Example) HasAttachments() (has bool) {
+	if e.eventful.Load() {
+		e.with(func(r *rare) { has = len(r.attachments) > 0 })
+	}
+	return has
+}
+
 // Attachments reads what was attached since it was last called. Functions are
 // called now, so call it before Close.
 func (e *Example) Attachments() []detail.Attachment {

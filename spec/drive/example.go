@@ -46,7 +46,6 @@ type rare struct {
 	cleanups    []func()
 	verifiers   []func()
 	attachments []attachment
-	shared      map[any]any
 	ctx         context.Context
 	cancel      context.CancelFunc
 }
@@ -57,7 +56,14 @@ func Hold(tb testing.TB) *Example { return &Example{TB: tb} }
 
 // Start makes e an Example that prints each failure and fails tb at once, so
 // that a later crash or timeout loses nothing.
-func (e *Example) Start(tb testing.TB) { e.TB, e.live = tb, true }
+func (e *Example) Start(tb testing.TB) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.TB == nil {
+		e.TB = tb
+	}
+	e.live = true
+}
 
 // Of returns the Example behind a spec.T, or nil for a plain test.
 func Of(tb testing.TB) *Example {
@@ -122,31 +128,28 @@ func (e *Example) OnVerify(check func()) {
 	e.with(func(r *rare) { r.verifiers = append(r.verifiers, check) })
 }
 
-// Verify runs the checks given to OnVerify. They run only here, so a runner can
-// leave them out when an earlier failure makes missed calls beside the point.
+// Verify runs the checks given to OnVerify. A runner leaves it out when an
+// earlier failure or a skip makes missed calls beside the point.
 func (e *Example) Verify() Outcome {
 	if e.eventful.Load() {
-		var checks []func()
-		e.with(func(r *rare) { checks, r.verifiers = r.verifiers, nil })
-		for _, check := range checks {
-			e.Try(check)
-		}
+		e.verify()
 	}
 	return e.Outcome()
 }
 
-// Shared returns the value that this example holds under key, making it first if need be.
-func (e *Example) Shared(key any, create func() any) (value any) {
-	e.with(func(r *rare) {
-		if r.shared == nil {
-			r.shared = map[any]any{}
-		}
-		if r.shared[key] == nil {
-			r.shared[key] = create()
-		}
-		value = r.shared[key]
-	})
-	return value
+func (e *Example) verify() {
+	var checks []func()
+	e.with(func(r *rare) { checks, r.verifiers = r.verifiers, nil })
+	for _, check := range checks {
+		e.Try(check)
+	}
+}
+
+// Recorded reports whether e itself has had a failure.
+func (e *Example) Recorded() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.failed
 }
 
 // Close cancels the example's context and runs its clean-ups, last first, each
@@ -159,6 +162,9 @@ func (e *Example) Close() Outcome {
 			cancel()
 		}
 		e.cleanUp()
+		if !e.Recorded() && !e.Skipped() {
+			e.verify() // what was expected after Verify
+		}
 	}
 	e.mu.Lock()
 	e.live = true

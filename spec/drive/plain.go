@@ -25,7 +25,7 @@ func Fail(tb testing.TB, f Failure) {
 	}
 	w, err := detail.Open()
 	if err == nil {
-		record := detail.Record{Test: tb.Name(), Message: f.Message, Expectation: f.Expectation}
+		record := detail.Record{Test: tb.Name(), Message: f.Message, Expectation: f.Expectation, Spec: f.Spec}
 		err = errors.Join(w.Write(&record), w.Close())
 	}
 	if err != nil {

@@ -111,13 +111,15 @@ func (p *printer) value(v reflect.Value, depth int) {
 
 // described prints a value that has words for itself.
 func (p *printer) described(v reflect.Value) bool {
+	if IsDouble(v.Type()) { // calling its Error or String would count as a call
+		p.beyondJSON = true
+		p.printf("&%s{…}", v.Type().Elem().Name())
+		return true
+	}
 	if v.Kind() == reflect.Interface || !v.CanInterface() {
 		return false
 	}
 	switch x := v.Interface().(type) {
-	case interface{ PawlDouble() string }: // calling its Error or String would count as a call
-		p.beyondJSON = true
-		p.printf("%s", x.PawlDouble())
 	case error:
 		p.beyondJSON = true
 		p.printf("error(%q)", x)

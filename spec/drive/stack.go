@@ -3,6 +3,7 @@ package drive
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -92,6 +93,12 @@ func (e *Example) locate(panicked bool) (f Failure) {
 	}
 	f.Stack = strings.Join(trace, "\n")
 	return f
+}
+
+// InLibrary reports whether the function fn is this library's own, as spec.New is.
+func InLibrary(fn any) bool {
+	name := runtime.FuncForPC(reflect.ValueOf(fn).Pointer()).Name()
+	return strings.HasPrefix(name, path.Dir(reflect.TypeFor[Example]().PkgPath())+".New[")
 }
 
 // foreignTo returns a test for files of the standard library, of other modules

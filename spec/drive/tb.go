@@ -86,12 +86,7 @@ func (e *Example) FailNow() {
 }
 
 // Failed implements testing.TB.
-func (e *Example) Failed() bool {
-	e.mu.Lock()
-	failed := e.failed
-	e.mu.Unlock()
-	return failed || e.TB.Failed()
-}
+func (e *Example) Failed() bool { return e.Recorded() || e.TB.Failed() }
 
 // Error implements testing.TB.
 func (e *Example) Error(args ...any) { e.Record(Failure{Message: line(args)}) }
@@ -163,4 +158,10 @@ func (e *Example) Context() (ctx context.Context) {
 		ctx = r.ctx
 	})
 	return ctx
+}
+
+// IsStop reports whether a recovered value is an example being stopped, which must go on its way.
+func IsStop(recovered any) bool {
+	_, is := recovered.(stop)
+	return is
 }
