@@ -41,7 +41,13 @@ type format struct {
 
 func formats() []format {
 	return []format{
+		{"pretty", newPretty},
+		{"dot", newDot},
 		{"agent", newAgent},
+		{"junit", newJUnit},
+		{"tap", newTAP},
+		{"github", newGitHub},
+		{"html", newHTML},
 	}
 }
 

@@ -1,0 +1,173 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	_ "embed"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pawlspec/pawl/internal/event"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+// html writes one page that needs no other file. Each example is rendered as
+// it arrives, since its markup is smaller than its event.
+type html struct {
+	w        io.Writer
+	template *template.Template
+	source   source
+	err      error
+
+	started  event.RunStarted
+	problems []template.HTML
+	chapters map[chapterKey]*chapter
+	checks   checklist
+	remarks  []string
+	fatal    []event.Fatal
+}
+
+// A chapter is a feature with its scenarios, or a package with its tests.
+type chapter struct {
+	chapterKey
+	Summary event.Summary
+	entries []htmlEntry
+}
+
+type chapterKey struct {
+	Title     string
+	IsFeature bool
+}
+
+type htmlEntry struct {
+	at     string
+	markup template.HTML
+}
+
+// An htmlExample is what the template shows of an example.
+type htmlExample struct {
+	event.Example
+	Title    string
+	Explain  []span
+	Excerpts []htmlExcerpt
+}
+
+type htmlExcerpt struct {
+	At    string
+	Lines []span
+}
+
+func newHTML(w io.Writer, _ Options) Reporter {
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
+	}).Parse(pageTemplate)
+	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}}
+}
+
+func (h *html) Close() error { return h.err }
+
+func (h *html) Report(e event.Event) {
+	switch e := e.(type) {
+	case event.RunStarted:
+		h.started, h.source.root = e, e.Root
+	case event.Example:
+		h.add(e)
+	case event.Finding:
+		h.checks.named(e.Check).addFinding(e)
+	case event.Check:
+		h.checks.named(e.Name).verdict = e
+	case event.Fatal:
+		h.fatal = append(h.fatal, e)
+	case event.Summary:
+		h.write(e)
+	default:
+		if text := remark(e); text != "" {
+			h.remarks = append(h.remarks, text)
+		}
+	}
+}
+
+func (h *html) render(name string, e htmlExample) template.HTML {
+	var b strings.Builder
+	h.err = cmp.Or(h.err, h.template.ExecuteTemplate(&b, name, e))
+	return template.HTML(b.String()) //nolint:gosec // the template has escaped it
+}
+
+func (h *html) add(e event.Example) {
+	first, rest, _ := strings.Cut(e.Name, event.Separator)
+	key, view := chapterKey{Title: first}, htmlExample{Example: e, Title: cmp.Or(rest, first)}
+	if e.Feature != "" {
+		key = chapterKey{e.Feature, true}
+		if _, scenario, ok := strings.Cut(view.Title, e.Feature+event.Separator); ok {
+			view.Title = scenario
+		}
+	}
+	c := h.chapters[key]
+	if c == nil {
+		c = &chapter{chapterKey: key}
+		h.chapters[key] = c
+	}
+	c.Summary.Count(e)
+	c.entries = append(c.entries, htmlEntry{cmp.Or(e.Declared, e.Spec), h.render("entry", view)})
+	if e.State.Actionable() && len(h.problems) < maxHeld {
+		view.Explain = explain(e)
+		for _, at := range places(e) {
+			view.Excerpts = append(view.Excerpts, htmlExcerpt{at, h.source.excerpt(at)})
+		}
+		h.problems = append(h.problems, h.render("problem", view))
+	}
+}
+
+// Entries returns the chapter's examples in the order of their source.
+func (c *chapter) Entries() []template.HTML {
+	slices.SortStableFunc(c.entries, func(a, b htmlEntry) int {
+		fileA, lineA, _ := event.SplitAt(a.at)
+		fileB, lineB, _ := event.SplitAt(b.at)
+		return cmp.Or(strings.Compare(fileA, fileB), lineA-lineB)
+	})
+	all := make([]template.HTML, len(c.entries))
+	for i, e := range c.entries {
+		all[i] = e.markup
+	}
+	return all
+}
+
+type htmlCheck struct {
+	event.Check
+	Findings []event.Finding
+}
+
+func (h *html) write(s event.Summary) {
+	data := struct {
+		event.RunStarted
+		Summary            event.Summary
+		Against, Took      string
+		Mutants            []span
+		Fatal              []event.Fatal
+		Checks             []htmlCheck
+		Problems           []template.HTML
+		Features, Packages []*chapter
+		Remarks            []string
+	}{RunStarted: h.started, Summary: s, Against: baseOf(h.started), Took: duration(float64(s.DurationMS)), Fatal: h.fatal, Problems: h.problems, Remarks: h.remarks}
+	if s.Mutants != nil {
+		data.Mutants = mutantTotals(*s.Mutants)
+	}
+	for _, item := range h.checks.items {
+		item.verdict.Name, item.verdict.State = item.name, cmp.Or(item.verdict.State, event.CheckFailed)
+		data.Checks = append(data.Checks, htmlCheck{item.verdict, item.findings})
+	}
+	for _, c := range slices.SortedFunc(maps.Values(h.chapters), func(a, b *chapter) int { return strings.Compare(a.Title, b.Title) }) {
+		if c.IsFeature {
+			data.Features = append(data.Features, c)
+		} else {
+			data.Packages = append(data.Packages, c)
+		}
+	}
+	w := bufio.NewWriter(h.w)
+	h.err = cmp.Or(h.err, h.template.Execute(w, data), w.Flush())
+}
