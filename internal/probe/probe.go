@@ -1,0 +1,25 @@
+// Package probe owns the link between pawl and instrumented code: the source
+// of the run-time half, and the board through which the two talk.
+package probe
+
+import (
+	"embed"
+	"io/fs"
+	"path/filepath"
+)
+
+//go:embed pawlprobe/*.go
+var runtime embed.FS
+
+// Overlay returns the files, by their place under goroot, that add the package
+// "pawlprobe" to the standard library. There, any module can import it.
+func Overlay(goroot string) map[string][]byte {
+	files := map[string][]byte{
+		filepath.Join(goroot, "src", "pawlprobe", "init.go"): []byte("package pawlprobe\n\nfunc init() { Attach() }\n"),
+	}
+	names, _ := fs.Glob(runtime, "pawlprobe/*.go")
+	for _, name := range names {
+		files[filepath.Join(goroot, "src", name)], _ = runtime.ReadFile(name)
+	}
+	return files
+}
