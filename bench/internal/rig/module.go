@@ -1,0 +1,67 @@
+package rig
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// A Module describes a generated project: example.com/gen, with a package core
+// and packages p000, p001… that import it. Function Fi of each package calls
+// core.Fi, and test TestFi checks it with a table of Rows subtests.
+type Module struct {
+	Packages, Functions int
+	Rows                int // 0 makes each test one example
+}
+
+// Examples is the number of examples in the module.
+func (m Module) Examples() int { return (m.Packages + 1) * m.Functions * max(m.Rows, 1) }
+
+// Generate writes the module into a temporary folder, commits it, and returns the folder.
+func (m Module) Generate(tb testing.TB) string {
+	tb.Helper()
+	files := map[string]string{"go.mod": "module example.com/gen\n\ngo 1.26.0\n"}
+	m.add(files, "core", "", "n + %d")
+	for p := range m.Packages {
+		m.add(files, fmt.Sprintf("p%03d", p), "\nimport \"example.com/gen/core\"\n", "core.F%d(n)")
+	}
+	dir := tb.TempDir()
+	Write(tb, dir, files)
+	Commit(tb, dir)
+	return dir
+}
+
+func (m Module) add(files map[string]string, name, imports, result string) {
+	var code, tests strings.Builder
+	fmt.Fprintf(&code, "package %s\n%s", name, imports)
+	fmt.Fprintf(&tests, "package %s\n\nimport \"testing\"\n", name)
+	for i := range m.Functions {
+		fmt.Fprintf(&code, "\nfunc F%d(n int) int {\n\tif n < 0 {\n\t\treturn 0\n\t}\n\treturn %s\n}\n", i, fmt.Sprintf(result, i))
+		if m.Rows == 0 {
+			fmt.Fprintf(&tests, plainTest, i)
+		} else {
+			fmt.Fprintf(&tests, tableTest, i, m.Rows)
+		}
+	}
+	files[name+"/"+name+".go"], files[name+"/"+name+"_test.go"] = code.String(), tests.String()
+}
+
+const plainTest = `
+func TestF%[1]d(t *testing.T) {
+	if got, want := F%[1]d(1), 1+%[1]d; got != want {
+		t.Errorf("F%[1]d(1) = %%d, want %%d", got, want)
+	}
+}
+`
+
+const tableTest = `
+func TestF%[1]d(t *testing.T) {
+	for n := range %[2]d {
+		t.Run("row", func(t *testing.T) {
+			if got, want := F%[1]d(n), n+%[1]d; got != want {
+				t.Errorf("F%[1]d(%%d) = %%d, want %%d", n, got, want)
+			}
+		})
+	}
+}
+`

@@ -1,0 +1,17 @@
+//go:build unix
+
+package rig
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+)
+
+func peak(state *os.ProcessState) int64 {
+	n := int64(state.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS == "darwin" {
+		return n
+	}
+	return n << 10
+}
