@@ -155,3 +155,12 @@ func Cut(s string) string {
 
 // CutMark stands where n bytes of text were left out.
 func CutMark(n int64) string { return fmt.Sprintf("\n[… %d bytes cut …]\n", n) }
+
+// Excused is an example that neither passes nor holds up the change, such as
+// one that was pending at the base too. Reports get it as a Note.
+type Excused struct {
+	Example
+	Reason string
+}
+
+func (Excused) Event() string { return "excused" }

@@ -1,0 +1,207 @@
+package source
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/pawlspec/pawl/internal/change"
+)
+
+// A Token is one word of Go source.
+type Token struct {
+	Kind   token.Token
+	Text   string
+	Line   int
+	Offset int
+}
+
+// Tokens returns what src says apart from its format: no white space, no semicolons or
+// commas that only layout calls for, and no comments but those that tools act on.
+func Tokens(src []byte) []Token {
+	file := token.NewFileSet().AddFile("", -1, len(src))
+	var s scanner.Scanner
+	s.Init(file, src, nil, scanner.ScanComments)
+	var tokens []Token
+	inOutput := false // within the comment that gives an Example's output
+	for {
+		pos, kind, text := s.Scan()
+		switch {
+		case kind == token.EOF:
+			return tokens
+		case kind == token.COMMENT:
+			words := strings.ToLower(strings.TrimSpace(text[2:]))
+			inOutput = inOutput || strings.HasPrefix(words, "output:") || strings.HasPrefix(words, "unordered output:")
+			if !inOutput && !IsDirective(text) {
+				continue
+			}
+			text = strings.TrimSpace(text)
+		case kind == token.SEMICOLON && text == "\n":
+			text = ";"
+		case text == "":
+			text = kind.String()
+		}
+		inOutput = inOutput && kind == token.COMMENT
+		if last := len(tokens) - 1; last >= 0 && (kind == token.RBRACE || kind == token.RPAREN || kind == token.RBRACK) &&
+			(tokens[last].Kind == token.COMMA || tokens[last].Kind == token.SEMICOLON) {
+			tokens = tokens[:last]
+		}
+		tokens = append(tokens, Token{kind, text, file.PositionFor(pos, false).Line, file.Offset(pos)})
+	}
+}
+
+// IsDirective reports whether a comment is one that the go command or pawl acts on.
+func IsDirective(comment string) bool {
+	return slices.ContainsFunc([]string{"//go:", "//line ", "//export ", "// +build", "//pawl:", "// Code generated "}, func(prefix string) bool {
+		return strings.HasPrefix(comment, prefix)
+	})
+}
+
+// Canonical returns text that is equal for two sources exactly when their Tokens are.
+func Canonical(src []byte) string { return Join(Tokens(src)) }
+
+// Join spells out tokens, with a space between them.
+func Join(tokens []Token) string {
+	var b strings.Builder
+	for _, t := range tokens {
+		b.WriteString(t.Text)
+		b.WriteByte(' ')
+	}
+	return b.String()
+}
+
+// A Decl is one thing declared at a package's level.
+type Decl struct {
+	Name string // a method is Type.Method
+	Node ast.Node
+}
+
+// Declared returns what a declaration declares. Imports are not among it.
+func Declared(decl ast.Decl) []Decl {
+	var found []Decl
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		found = append(found, Decl{FuncName(decl), decl})
+	case *ast.GenDecl:
+		for _, spec := range decl.Specs {
+			switch spec := spec.(type) {
+			case *ast.TypeSpec:
+				found = append(found, Decl{spec.Name.Name, spec})
+			case *ast.ValueSpec:
+				for _, name := range spec.Names {
+					found = append(found, Decl{name.Name, spec})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// FuncName returns a function's name, or a method's as Type.Method.
+func FuncName(fn *ast.FuncDecl) string {
+	if fn.Recv != nil && len(fn.Recv.List) > 0 {
+		for n := range ast.Preorder(fn.Recv.List[0].Type) {
+			if name, ok := n.(*ast.Ident); ok {
+				return name.Name + "." + fn.Name.Name
+			}
+		}
+	}
+	return fn.Name.Name
+}
+
+// A File is parsed Go source.
+type File struct {
+	Path   string
+	Src    []byte
+	Fset   *token.FileSet
+	Syntax *ast.File
+	Tokens []Token
+}
+
+// Parse reads what it can of src. Syntax errors are the build's to report.
+func Parse(path string, src []byte) *File {
+	f := &File{Path: path, Src: src, Fset: token.NewFileSet(), Tokens: Tokens(src)}
+	f.Syntax, _ = parser.ParseFile(f.Fset, path, append([]byte{}, src...), parser.ParseComments|parser.SkipObjectResolution)
+	return f
+}
+
+// Line returns the line of a position, whatever //line directives say.
+func (f *File) Line(pos token.Pos) int { return f.Fset.PositionFor(pos, false).Line }
+
+// TokensOf returns the tokens within a node.
+func (f *File) TokensOf(n ast.Node) []Token {
+	index := func(pos token.Pos) int {
+		i, _ := slices.BinarySearchFunc(f.Tokens, f.Fset.PositionFor(pos, false).Offset, func(t Token, offset int) int { return t.Offset - offset })
+		return i
+	}
+	first := index(n.Pos())
+	return f.Tokens[first:max(first, index(n.End()))]
+}
+
+// Decls returns all that the file declares.
+func (f *File) Decls() []Decl {
+	var all []Decl
+	for _, decl := range f.Syntax.Decls {
+		all = append(all, Declared(decl)...)
+	}
+	return all
+}
+
+// Touched returns, for each Go file of a change that is not a test, the lines whose code
+// is new or edited. Format, comments, and declarations moved whole do not count.
+func Touched(files []change.File) map[string]change.Lines {
+	files = slices.DeleteFunc(slices.Clone(files), func(f change.File) bool {
+		return !strings.HasSuffix(f.Path, ".go") || strings.HasSuffix(f.Path, "_test.go")
+	})
+	// A declaration has moved if it is here now and no longer there; a copy is new code.
+	known, parsed := map[string]int{}, map[string]*File{}
+	for _, f := range files {
+		before := Parse(f.Path, f.Old)
+		for _, d := range before.Decls() {
+			known[Join(before.TokensOf(d.Node))]++
+		}
+		parsed[f.Path] = Parse(f.Path, f.New)
+	}
+	slices.SortStableFunc(files, func(a, b change.File) int { return len(b.Old) - len(a.Old) })
+	touched := map[string]change.Lines{}
+	for _, f := range files {
+		now, kept := parsed[f.Path], map[int]bool{}
+		for _, d := range now.Decls() {
+			if text := Join(now.TokensOf(d.Node)); known[text] > 0 {
+				known[text]--
+				for line := now.Line(d.Node.Pos()); line <= now.Line(d.Node.End()); line++ {
+					kept[line] = true
+				}
+			}
+		}
+		oldText, _ := codeLines(Tokens(f.Before()))
+		newText, numbers := codeLines(now.Tokens)
+		for _, i := range change.Diff(oldText, newText) {
+			if line := numbers[i-1]; !kept[line] {
+				touched[f.Path] = append(touched[f.Path], line)
+			}
+		}
+	}
+	return touched
+}
+
+// codeLines returns a line of text for each line that has tokens, and those lines' numbers.
+func codeLines(tokens []Token) (string, []int) {
+	var b strings.Builder
+	var numbers []int
+	for _, t := range tokens {
+		if t.Kind == token.SEMICOLON || t.Kind == token.COMMA {
+			continue
+		}
+		if len(numbers) == 0 || numbers[len(numbers)-1] != t.Line {
+			if numbers = append(numbers, t.Line); len(numbers) > 1 {
+				b.WriteByte('\n')
+			}
+		}
+		b.WriteString(strings.ReplaceAll(t.Text, "\n", `\n`) + " ")
+	}
+	return b.String(), numbers
+}

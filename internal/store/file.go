@@ -1,0 +1,66 @@
+// Package store owns files on disk: atomic writes, changes to several files
+// that happen together or not at all, locks, and the cache folder.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// WriteFile replaces a file atomically, making its folder if need be. A file that
+// exists keeps its permissions, and a link to it stays a link.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() { // a device or a pipe must not be replaced
+			return os.WriteFile(path, data, perm)
+		}
+		perm = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, data, perm)
+}
+
+// Text decodes a file as an editor saved it, with or without a byte order mark.
+func Text(data []byte) string {
+	// The decoders replace what they cannot read, so there is no error.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
+}
+
+// Lines is Text with every line ended by "\n" alone.
+func Lines(data []byte) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(Text(data))
+}
+
+// Digest returns a hexadecimal SHA-256 of the parts, which do not run together.
+func Digest[T string | []byte](parts ...T) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:", len(part))
+		h.Write([]byte(part))
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// Inside returns path relative to root with forward slashes, and whether it lies within root.
+func Inside(root, path string) (string, bool) {
+	rel, err := filepath.Rel(root, path)
+	if err != nil || !filepath.IsLocal(rel) {
+		return filepath.ToSlash(path), false
+	}
+	return filepath.ToSlash(rel), true
+}
