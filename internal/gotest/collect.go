@@ -1,0 +1,236 @@
+package gotest
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/expectation"
+)
+
+// A node is a test or subtest that has started.
+type node struct {
+	name     string
+	labels   []string
+	parent   *node
+	declared string
+	printed  int64     // the output's size when it started
+	since    time.Time // when it last began to run
+
+	paused, panicked bool
+	isParent         bool
+	running          int      // children that have started, and are neither paused nor ended
+	ended            []string // children
+	childFailed      bool
+	failures         []record
+	expectation      *event.Expectation
+	logs             string
+}
+
+// A collector turns the records of one start of a binary into examples.
+type collector struct {
+	*Binary
+	options ExecOptions
+	output  outputFile
+	details details
+	emit    func(event.Example)
+
+	root   node
+	nodes  map[string]*node
+	plan   []string
+	inputs []input
+	// printed is the output's size at the last record, and lastEnd at the last test's end.
+	printed, lastEnd int64
+
+	greeted, planned, done, timedOut bool
+	// failed is set once any example has failed or erred, and stopped if that ends the run.
+	failed, stopped bool
+}
+
+func newCollector(b *Binary, o ExecOptions, output outputFile, emit func(event.Example)) *collector {
+	return &collector{Binary: b, options: o, output: output, emit: emit, nodes: map[string]*node{}, details: newDetails(o.Scratch)}
+}
+
+func (c *collector) add(r record) {
+	c.printed = max(c.printed, r.printed)
+	switch r.op {
+	case "hello":
+		c.greeted = true
+	case "plan":
+		c.plan, c.planned = r.fields, true
+	case "start":
+		c.begin(r)
+	case "filtered":
+		c.filtered(r.name)
+	case "timeout":
+		c.timedOut = true
+	case "input":
+		c.inputs = append(c.inputs, input{r.field(0), r.name})
+	case "done":
+		c.done = true
+	case "detail":
+		c.details.add([]byte(r.field(0)))
+	default:
+		if n := c.nodes[r.name]; n != nil {
+			c.update(n, r)
+		}
+	}
+}
+
+func (c *collector) begin(r record) {
+	parent := cmp.Or(c.nodes[r.field(0)], &c.root)
+	label := cmp.Or(r.field(1), strings.TrimPrefix(r.name, parent.name+"/"))
+	parent.running++
+	parent.isParent = true
+	c.nodes[r.name] = &node{name: r.name, labels: append(slices.Clip(parent.labels), label), parent: parent,
+		declared: c.place(r.field(2)), printed: c.printed, since: time.Now()}
+}
+
+func (c *collector) update(n *node, r record) {
+	switch r.op {
+	case "pause":
+		n.paused = true
+		n.parent.running--
+	case "cont":
+		n.paused, n.since, n.printed = false, time.Now(), c.printed
+		n.parent.running++
+	case "fail":
+		n.failures = append(n.failures, r)
+	case "output":
+		want, _ := json.Marshal(r.field(0))
+		got, _ := json.Marshal(r.field(1))
+		n.expectation = &event.Expectation{Matcher: "Output", Expected: want, Actual: got}
+		n.failures = append(n.failures, record{fields: []string{"the output differs from the example's comment"}})
+	case "panic":
+		n.panicked, n.logs = true, r.field(0)
+	case "end":
+		c.end(n, r)
+	}
+}
+
+func (c *collector) end(n *node, r record) {
+	c.close(n)
+	c.lastEnd = c.printed
+	n.isParent = n.isParent || r.field(2) == "parent"
+	e := c.entry(n)
+	nanoseconds, _ := strconv.ParseInt(r.field(1), 10, 64)
+	e.DurationMS = float64(nanoseconds/1000) / 1000
+	switch r.field(0) {
+	case "pass":
+		e.State = event.Passing
+	case "skip":
+		e.State, e.Message = event.Skipped, strings.TrimSpace(r.field(3))
+	default:
+		n.parent.childFailed = true
+		if n.childFailed && len(n.failures) == 0 {
+			return // the failure is its subtest's
+		}
+		n.logs = r.field(3)
+		c.explainFailure(n, &e)
+	}
+	c.details.refine(&e, c.place)
+	if !n.isParent || e.State != event.Passing {
+		c.report(e, n.isParent)
+	}
+}
+
+func (c *collector) close(n *node) {
+	delete(c.nodes, n.name)
+	if !n.paused {
+		n.parent.running--
+	}
+	n.parent.ended = append(n.parent.ended, n.name)
+}
+
+func (c *collector) entry(n *node) event.Example {
+	e := c.Package.example(n.name, n.labels)
+	e.Spec, e.Declared = n.declared, n.declared
+	return e
+}
+
+// report emits an example if it is selected. A parent's own trouble always is: it may
+// be why nothing selected under it ran.
+func (c *collector) report(e event.Example, always bool) {
+	bad := e.State == event.Failing || e.State == event.Error
+	c.failed = c.failed || bad
+	if s := c.options.Select; always && bad || (s.Holds(e.Test) || s.above(e.Test) && e.State != event.Passing) && s.keeps(e) {
+		c.emit(e)
+		c.stopped = c.stopped || bad && c.options.FailFast
+	}
+}
+
+// filtered deals with a test that -test.run or -test.skip left out. Unless the user
+// gave those flags, the tests' own code set them.
+func (c *collector) filtered(name string) {
+	if !strings.Contains(name, "/") {
+		c.root.ended = append(c.root.ended, name)
+	}
+	if !hasFlag(slices.Concat(c.Package.Module.Flags.Test, c.options.Args), "-test.run", "-test.skip") {
+		c.report(c.notRun(name, "the tests' own code set -test.run or -test.skip, which left it out"), false)
+	}
+}
+
+func (c *collector) notRun(name, why string) event.Example {
+	e := c.Package.example(name, strings.Split(name, "/"))
+	e.State, e.Message = event.NotRun, why
+	for _, t := range c.Package.Tests() {
+		if t.Name == name || strings.HasPrefix(name, t.Name+"/") {
+			e.Spec = event.At(c.workspace.Project.Rel(t.File), t.Line)
+			e.Declared = e.Spec
+		}
+	}
+	return e
+}
+
+const raceMessage = "race detected during execution of test"
+
+// explainFailure fills in why a test failed, from what it logged and printed.
+func (c *collector) explainFailure(n *node, e *event.Example) {
+	e.State, e.Message, e.Expectation = event.Failing, "the test failed without a message", n.expectation
+	logs, printed := dedent(n.logs), ""
+	if n.expectation == nil {
+		printed = c.output.read(n.printed, c.printed, 4*event.MaxText)
+	}
+	if len(n.failures) > 0 {
+		first := n.failures[0]
+		message := strings.TrimSpace(first.field(0))
+		e.Message = event.Cut(cmp.Or(expectation.Headline(message), e.Message))
+		e.Expectation = cmp.Or(e.Expectation, expectation.Parse(message))
+		e.Spec = cmp.Or(c.failedAt(first.fields[min(1, len(first.fields)):]), e.Spec)
+		// The log is worth showing only when it holds more than that message.
+		if len(n.failures) == 1 && strings.Count(logs, "\n") <= strings.Count(strings.TrimSuffix(first.field(0), "\n"), "\n") {
+			logs = ""
+		}
+	}
+	if slices.ContainsFunc(n.failures, func(r record) bool { return r.field(0) == raceMessage }) {
+		c.explainRace(e, c.output.read(n.printed, c.printed, 1<<20))
+		return
+	}
+	e.Output = event.Cut(strings.TrimSpace(printed + logs))
+}
+
+// failedAt picks the user's own line from a failure's stack: the first in a test
+// file that is not a helper's, or else the outermost in the project.
+func (c *collector) failedAt(frames []string) string {
+	outermost := ""
+	for _, frame := range frames {
+		frame, helper := strings.CutPrefix(frame, "~")
+		at := c.place(frame)
+		if at != "" && !helper && strings.Contains(at, "_test.go:") {
+			return at
+		}
+		if strings.Contains(at, "_test.go:") || !strings.Contains(outermost, "_test.go:") {
+			outermost = cmp.Or(at, outermost)
+		}
+	}
+	return outermost
+}
+
+// dedent takes off the indent that the testing package gives to logs.
+func dedent(logs string) string {
+	return strings.TrimRight(strings.ReplaceAll("\n"+logs, "\n    ", "\n")[1:], "\n")
+}
