@@ -1,0 +1,263 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/selector"
+	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/tagexpr"
+)
+
+// RunOptions are the arguments of `pawl run`.
+type RunOptions struct {
+	Selectors []string
+	Filter    string
+	Tags      string
+	List      bool
+	Failed    bool
+	FailFast  bool
+	Race      bool
+	NoCache   bool
+	Timeout   time.Duration
+	Seed      int64
+	Parallel  int
+	// Shard is "I/N": run the Ith of N parts.
+	Shard string
+	// GoFlags are flags for `go test`.
+	GoFlags []string
+}
+
+// A Ran is what a finished run hands to the functions that follow it.
+type Ran struct {
+	Options   RunOptions
+	Workspace *gotest.Workspace
+	Failures  []gotest.BuildFailure
+	// Unpassed are the examples that call for action, up to maxUnpassed.
+	Unpassed []event.Example
+}
+
+const maxUnpassed = 1000
+
+// afterRun is the table of what follows a run, such as making offers.
+func afterRun() []func(context.Context, *Session, *Ran) error {
+	return []func(context.Context, *Session, *Ran) error{}
+}
+
+// Run runs the selected examples and says what needs attention.
+func Run(ctx context.Context, s *Session, o RunOptions) error {
+	p, err := s.Project(ctx)
+	if err != nil {
+		return err
+	}
+	s.Started.Seed = o.Seed
+	var selectors []selector.Selector
+	for _, typed := range o.Selectors {
+		selectors = append(selectors, selector.Parse(p, typed))
+	}
+	w, err := gotest.Load(ctx, p, gotest.LoadOptions{Patterns: selector.Patterns(selectors), Also: selector.Paths(selectors), Flags: o.GoFlags})
+	if err != nil {
+		return err
+	}
+	r := &run{Session: s, Ran: Ran{Options: o, Workspace: w}, memory: selector.Recall(p.Cache)}
+	jobs, misses := selector.Resolve(w, selectors, r.memory)
+	for _, miss := range misses {
+		s.Emit(miss.Finding())
+	}
+	if jobs, err = r.narrow(jobs); err != nil || len(misses) > 0 {
+		return err
+	}
+	if o.List {
+		r.list(jobs)
+	} else if err := r.execute(ctx, jobs); err != nil {
+		return err
+	}
+	r.requireExamples()
+	for _, follow := range afterRun() {
+		if err := follow(ctx, s, &r.Ran); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type run struct {
+	*Session
+	Ran
+	memory *selector.Memory
+	// examples counts the entries that ran or were listed, and skipped those that were skipped.
+	examples, skipped int
+	// mayBeEmpty says why it is right that nothing runs, if it is.
+	mayBeEmpty string
+}
+
+// narrow applies the flags that select.
+func (r *run) narrow(jobs []gotest.Job) ([]gotest.Job, error) {
+	o := r.Options
+	if o.Filter != "" {
+		filter, err := regexp.Compile(o.Filter)
+		if err != nil {
+			return nil, event.Misusef("to match it as text, write "+regexp.QuoteMeta(o.Filter), "--filter: %v", err)
+		}
+		jobs = selector.Filter(jobs, filter)
+	}
+	if o.Tags != "" {
+		expr, err := tagexpr.Parse(o.Tags)
+		if err != nil {
+			return nil, event.Misusef(`write it like "@fast and not @db"`, "--tags: %v", err)
+		}
+		jobs = selector.Tags(jobs, o.Tags, expr)
+	}
+	if o.Failed {
+		jobs = selector.Failed(jobs, r.memory)
+	}
+	if o.Shard != "" {
+		var i, n int
+		if _, err := fmt.Sscanf(o.Shard+"\n", "%d/%d\n", &i, &n); err != nil || i < 1 || i > n {
+			return nil, event.Misusef("write it as I/N, such as 2/4, counting from 1", "--shard %s is not a shard", o.Shard)
+		}
+		if slices.ContainsFunc(jobs, func(job gotest.Job) bool { return job.Package.HasTests() }) {
+			r.mayBeEmpty = "this shard has no examples"
+		}
+		jobs = slices.DeleteFunc(jobs, func(job gotest.Job) bool {
+			hash, _ := strconv.ParseUint(store.Digest(job.Package.ImportPath)[:8], 16, 64)
+			return int(hash%uint64(n)) != i-1
+		})
+	}
+	return jobs, nil
+}
+
+func (r *run) list(jobs []gotest.Job) {
+	for _, job := range jobs {
+		for _, e := range job.Package.List(job.Select) {
+			r.examples++
+			r.Emit(event.Listed{ID: e.ID, Name: e.Name, Spec: e.Declared, Tags: e.Tags})
+		}
+	}
+}
+
+func (r *run) execute(ctx context.Context, jobs []gotest.Job) error {
+	o := r.Options
+	options := gotest.RunOptions{
+		Build:    gotest.BuildOptions{Race: o.Race, Vet: true},
+		Exec:     gotest.ExecOptions{Timeout: o.Timeout, Seed: o.Seed, FailFast: o.FailFast},
+		Parallel: o.Parallel, Recall: !o.NoCache,
+	}
+	var finished []gotest.Job
+	for len(jobs) > 0 {
+		reached := map[string]bool{} // by folder and name, each example and the tests above it
+		failures, err := r.Workspace.Run(ctx, jobs, options, func(e event.Event) {
+			example, ok := e.(event.Example)
+			if !ok {
+				r.Emit(e)
+				return
+			}
+			if len(o.Selectors) > 0 || o.Failed {
+				for name := example.Test; name != ""; name = parentOf(name) {
+					reached[example.Dir+" "+name] = true
+				}
+			}
+			r.example(example)
+		})
+		if err != nil {
+			return err
+		}
+		r.buildFailures(failures)
+		if o.FailFast && len(r.Unpassed) > 0 {
+			break
+		}
+		if finished = append(finished, jobs...); len(failures) > 0 || o.Filter != "" || o.Tags != "" || len(o.Selectors) == 0 && !o.Failed {
+			break
+		}
+		jobs = r.widen(jobs, reached)
+	}
+	return r.memory.Save(ctx, r.Workspace.Project.Cache, finished)
+}
+
+// widen returns jobs for the parents of selected subtests that never started. Their
+// names may differ from run to run, or be put together in a way that the source hides.
+func (r *run) widen(jobs []gotest.Job, reached map[string]bool) []gotest.Job {
+	var wider []gotest.Job
+	for _, job := range jobs {
+		var parents, ran []string
+		for _, name := range job.Select.Only {
+			parent := parentOf(name)
+			hosts, _ := job.Package.Hosts()
+			if top, _, _ := strings.Cut(name, "/"); reached[job.Package.Rel+" "+name] {
+				ran = append(ran, name)
+			} else if parent != "" && !slices.Contains(hosts, top) && !slices.ContainsFunc(r.Unpassed, func(e event.Example) bool { return strings.HasPrefix(name, e.Test+"/") }) {
+				r.Emit(event.Note{Message: fmt.Sprintf("no subtest is named %s in this run, so all of %s runs", name, parent)})
+				parents = append(parents, parent)
+			}
+		}
+		if len(parents) > 0 {
+			job.Select.Only, job.Select.Skip = parents, append(job.Select.Skip, ran...)
+			wider = append(wider, job)
+		}
+	}
+	return wider
+}
+
+func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+func (r *run) example(e event.Example) {
+	if r.examples++; e.State == event.Skipped {
+		r.skipped++
+	}
+	if e.State.Actionable() && len(r.Options.GoFlags) > 0 {
+		gotest.AddRerunFlags(&e, append([]string{"--"}, r.Options.GoFlags...)...)
+	}
+	if e.State.Actionable() && len(r.Unpassed) < maxUnpassed {
+		r.Unpassed = append(r.Unpassed, e)
+	}
+	r.memory.Note(e)
+	r.Emit(e)
+}
+
+func (r *run) buildFailures(failures []gotest.BuildFailure) {
+	r.Failures = append(r.Failures, failures...)
+	for _, f := range failures {
+		if !f.Vet {
+			r.example(f.Example())
+			for _, p := range f.Packages {
+				r.memory.Note(event.Example{ID: event.ID(p.ImportPath, ""), Dir: p.Rel, State: event.Error})
+			}
+			continue
+		}
+		for _, d := range gotest.Diagnostics(f.Output) {
+			r.Emit(event.Finding{Check: "build", Rule: "vet", At: d.At, Message: d.Message, Remedy: "correct it: go test fails the package for this"})
+		}
+	}
+}
+
+// requireExamples fails a run in which nothing ran.
+func (r *run) requireExamples() {
+	o := r.Options
+	what := slices.Clone(o.Selectors)
+	for flag, value := range map[string]string{"--filter": o.Filter, "--tags": o.Tags, "--": strings.Join(o.GoFlags, " ")} {
+		if value != "" {
+			what = append(what, flag+" "+value)
+		}
+	}
+	slices.Sort(what[len(o.Selectors):])
+	switch {
+	case r.examples > r.skipped:
+	case r.mayBeEmpty != "":
+		r.Emit(event.Note{Message: r.mayBeEmpty})
+	case r.examples > 0:
+		r.Emit(event.Finding{Check: "tests", Rule: "nothing-ran", Message: "every example was skipped, so nothing was checked", Remedy: "give the tests what they need, or select others"})
+	case o.Failed:
+		r.Emit(selector.Miss{What: "--failed: none failed when it last ran"}.Finding())
+	case len(what) > 0:
+		r.Emit(selector.Nothing(r.Workspace, what, o.Filter).Finding())
+	default:
+		r.Emit(event.Finding{Check: "tests", Rule: "nothing-ran", Message: "the project has no tests", Remedy: "write one in a file whose name ends in _test.go"})
+	}
+}

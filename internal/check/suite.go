@@ -1,0 +1,110 @@
+package check
+
+import (
+	"context"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/selector"
+)
+
+// A Suite is the one run of the project's examples that all checks share.
+type Suite struct {
+	// Examples holds every result, by the folder of its package.
+	Examples map[string][]event.Example
+	// Unbuilt holds the folders whose tests do not compile.
+	Unbuilt map[string]bool
+	// Red counts the examples that fail or err.
+	Red int
+	// Coverage is of the packages that the change touches.
+	Coverage gotest.Coverage
+}
+
+// Suite runs the examples, shuffled and under the race detector. If the tests check is
+// selected, results are emitted as they come, but for those that the base may excuse.
+func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
+	return s.suite.get(func() (*Suite, error) {
+		w, err := s.Workspace(ctx)
+		if err != nil {
+			return nil, err
+		}
+		options := gotest.RunOptions{Exec: gotest.ExecOptions{Seed: s.Seed}}
+		options.Build.Race = !slices.ContainsFunc(w.Modules, func(m *gotest.Module) bool { return m.NoRace != "" })
+		options.Build.Cover = s.counted(w)
+		if options.CoverDir, err = s.Project.Shared.Scratch(); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
+		suite := &Suite{Examples: map[string][]event.Example{}, Unbuilt: map[string]bool{}}
+		memory, jobs := selector.Recall(s.Project.Cache), gotest.Jobs(w.Packages)
+		add := func(e event.Event) {
+			example, ok := e.(event.Example)
+			if !ok {
+				s.Emit(e)
+				return
+			}
+			s.mark(&example)
+			if example.State == event.Failing || example.State == event.Error {
+				suite.Red += example.Weight()
+			}
+			if memory.Note(example); s.Selected("tests") && !excusable(example) {
+				s.Emit(example)
+			}
+			if example.State == event.Passing {
+				example.Rerun, example.RerunArgv = "", nil // there may be very many
+			}
+			suite.Examples[example.Dir] = append(suite.Examples[example.Dir], example)
+		}
+		failures, err := w.Run(ctx, jobs, options, add)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range failures {
+			add(f.Example())
+			for _, p := range f.Packages {
+				suite.Unbuilt[p.Rel] = true
+			}
+		}
+		if suite.Coverage, err = w.ReadCoverage(options.CoverDir); err != nil {
+			return nil, err
+		}
+		return suite, memory.Save(ctx, s.Project.Cache, jobs)
+	})
+}
+
+// mark adds to a result what only the check knows.
+func (s *Subject) mark(e *event.Example) {
+	if e.Test == "" && e.Cause != event.Build && e.State.Actionable() {
+		gotest.AddRerunFlags(e, "--seed="+strconv.FormatInt(s.Seed, 10))
+	}
+}
+
+// counted returns the import paths of the packages whose statements are counted.
+func (s *Subject) counted(w *gotest.Workspace) []string {
+	var paths []string
+	for file := range s.Touched() {
+		if p := w.PackageIn(path.Dir(file)); p != nil && (s.Selected("coverage") || s.Selected("mutants")) {
+			paths = append(paths, p.ImportPath)
+		}
+	}
+	for _, p := range w.Packages {
+		if s.CoverProfile != "" {
+			paths = append(paths, p.ImportPath)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// RedSuite is the result of a check that can judge only when the examples pass. If the
+// tests check is not there to fail, this one does.
+func (s *Subject) RedSuite() Result {
+	if s.Selected("tests") {
+		return Result{Skipped: "it is judged once the tests pass"}
+	}
+	return Result{Findings: []event.Finding{{Rule: "red", Message: "examples fail, so this cannot be judged", Remedy: "see them with: pawl run"}}}
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/pawlspec/pawl/internal/app"
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/near"
+	"github.com/pawlspec/pawl/internal/report"
+	"github.com/pawlspec/pawl/internal/store"
+)
+
+// session runs one command with its reports, and sets the exit code.
+func (c *cli) session(ctx context.Context, name string, command func(context.Context, *app.Session) error) {
+	reporters, err := c.reporters()
+	if err != nil {
+		command = func(context.Context, *app.Session) error { return err }
+	}
+	env := app.Env{Dir: c.dir, ConfigFile: c.configFile, Ask: c.asker(ctx), Sink: func(e event.Event) {
+		for _, r := range reporters {
+			r.Report(e)
+		}
+	}}
+	c.code = app.Do(ctx, env, name, command)
+	for _, r := range reporters {
+		if err := r.Close(); err != nil {
+			fmt.Fprintln(c.stderr, "pawl:", err)
+			c.code = max(c.code, app.ExitAct)
+		}
+	}
+}
+
+func (c *cli) stdoutFormat() string {
+	switch {
+	case slices.Contains(report.Names(), c.format):
+		return c.format
+	case app.CodingAgent() != "":
+		return "agent"
+	}
+	return "pretty"
+}
+
+// reporters returns the report for stdout, even with an error, and then those of --out.
+func (c *cli) reporters() ([]report.Reporter, error) {
+	plain := report.Options{Verbose: c.verbose, Profile: c.slowest}
+	options := plain
+	if f, ok := c.stdout.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		options.Live, options.Color = true, os.Getenv("NO_COLOR") == ""
+		options.Width, _, _ = term.GetSize(int(f.Fd()))
+	}
+	first, err := report.New(c.stdoutFormat(), c.stdout, options)
+	if err != nil {
+		return nil, err
+	}
+	reporters := []report.Reporter{first}
+	if c.format != "" && c.format != c.stdoutFormat() {
+		return reporters, unknownFormat(c.format)
+	}
+	for _, out := range c.outs {
+		format, path, _ := strings.Cut(out, "=")
+		if path == "" {
+			return reporters[:1], event.Misusef("write it as FORMAT=FILE, such as junit=report.xml", "--out %s names no file", out)
+		}
+		file := &fileReport{path: c.path(path)}
+		if file.Reporter, err = report.New(format, &file.content, plain); err != nil {
+			return reporters[:1], unknownFormat(format)
+		}
+		if info, err := os.Stat(file.path); err == nil && info.IsDir() {
+			return reporters[:1], event.Misusef("name a file", "--out %s names a folder", out)
+		}
+		reporters = append(reporters, file)
+	}
+	return reporters, nil
+}
+
+func unknownFormat(format string) error {
+	return event.Misusef(near.Hint(format, report.Names()), "unknown format %q", format)
+}
+
+// path places a file named on the command line, which -C moves like any other.
+func (c *cli) path(typed string) string {
+	if filepath.IsAbs(typed) {
+		return typed
+	}
+	return filepath.Join(c.dir, typed)
+}
+
+// A fileReport appears on disk whole, when it is closed.
+type fileReport struct {
+	report.Reporter
+	path    string
+	content bytes.Buffer
+}
+
+func (f *fileReport) Close() error {
+	return errors.Join(f.Reporter.Close(), store.WriteFile(f.path, f.content.Bytes(), 0o666))
+}
+
+// asker returns the way to ask a person, or nil if there is no one to ask.
+func (c *cli) asker(ctx context.Context) func(string) bool {
+	in, isFile := c.stdin.(*os.File)
+	out, isFileToo := c.stdout.(*os.File)
+	if !isFile || !isFileToo || !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) || c.stdoutFormat() == "agent" {
+		return nil
+	}
+	answers := bufio.NewReader(in)
+	return func(question string) bool {
+		fmt.Fprintf(out, "%s [y/N] ", question)
+		yes := make(chan bool, 1)
+		go func() {
+			answer, err := answers.ReadString('\n')
+			yes <- err == nil && slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+		}()
+		select {
+		case answer := <-yes:
+			return answer
+		case <-ctx.Done():
+			fmt.Fprintln(out)
+			return false
+		}
+	}
+}

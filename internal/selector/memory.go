@@ -1,0 +1,84 @@
+package selector
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/store"
+)
+
+// A Memory is what earlier runs left in the cache, and what this one adds.
+type Memory struct {
+	// Names holds the test behind each id that a briefing gave.
+	Names map[string]string
+	// Failed holds the examples that called for action when they last ran, by id.
+	Failed map[string]Failure
+
+	fresh map[string]Failure
+	cured []string
+}
+
+// A Failure names an example, or with no Test a whole package.
+type Failure struct{ Dir, Test string }
+
+const (
+	memoryEntry = "failures"
+	maxNames    = 20000
+)
+
+// Recall reads the memory.
+func Recall(cache store.Cache) *Memory {
+	m, _ := store.Load[Memory](cache, memoryEntry)
+	if m.Names == nil || m.Failed == nil {
+		m.Names, m.Failed = map[string]string{}, map[string]Failure{}
+	}
+	m.fresh = map[string]Failure{}
+	return &m
+}
+
+// Note takes in a result of this run.
+func (m *Memory) Note(e event.Example) {
+	if _, failed := m.Failed[e.ID]; failed && !e.State.Actionable() {
+		m.cured = append(m.cured, e.ID)
+	}
+	if e.State.Actionable() {
+		m.fresh[e.ID] = Failure{e.Dir, e.Test}
+	}
+}
+
+// Save stores the memory. finished are the jobs that ran to their end: what they
+// did not report as failed has passed or is gone.
+func (m *Memory) Save(ctx context.Context, cache store.Cache, finished []gotest.Job) error {
+	if len(m.fresh)+len(m.Failed) == 0 {
+		return nil
+	}
+	unlock, err := cache.Lock(ctx, memoryEntry)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	latest := Recall(cache) // another pawl may have saved meanwhile
+	selections := map[string]gotest.Selection{}
+	for _, job := range finished {
+		selections[job.Package.Rel] = job.Select
+	}
+	maps.DeleteFunc(latest.Failed, func(_ string, f Failure) bool {
+		s, ran := selections[f.Dir]
+		only := s.Only
+		s.Only = nil
+		return ran && s.All() && (len(only) == 0 || slices.Contains(only, f.Test))
+	})
+	for _, id := range m.cured {
+		delete(latest.Failed, id)
+	}
+	if len(latest.Names) > maxNames {
+		clear(latest.Names)
+	}
+	for id, f := range m.fresh {
+		latest.Failed[id], latest.Names[id] = f, f.Test
+	}
+	return store.Save(cache, memoryEntry, latest)
+}
