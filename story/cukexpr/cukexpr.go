@@ -32,7 +32,9 @@ const (
 
 func builtin(name string) *Type {
 	integer := func(goType string) *Type { return &Type{Name: name, GoType: goType, Regexps: []string{`-?\d+`, `\d+`}} }
-	simple := func(goType, pattern string) *Type { return &Type{Name: name, GoType: goType, Regexps: []string{pattern}} }
+	simple := func(goType, pattern string) *Type {
+		return &Type{Name: name, GoType: goType, Regexps: []string{pattern}}
+	}
 	switch name {
 	case "int":
 		return integer("int")

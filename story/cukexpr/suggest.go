@@ -50,10 +50,7 @@ func (s *Suggester) suggest(text, without string) Suggestion {
 			b.WriteString("{" + t.Name + "}")
 			params, size, r = append(params, t), n, 'x'
 		} else {
-			if strings.ContainsRune(`\({/`, r) {
-				b.WriteByte('\\')
-			}
-			b.WriteRune(r)
+			b.WriteString(Quote(string(r)))
 		}
 		text, previous = text[size:], r
 	}
@@ -78,4 +75,16 @@ func (s *Suggester) longest(text, without string, previous rune) (found *Type, l
 // inWord leaves out the scripts that put no space around a number.
 func inWord(r rune) bool {
 	return r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}
+
+// Quote returns an expression that matches exactly the text.
+func Quote(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(`\({/`, r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
 }
