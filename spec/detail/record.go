@@ -49,6 +49,8 @@ type Step struct {
 	Defined   string `json:"defined,omitempty"`
 	FailedAt  string `json:"failed_at,omitempty"`
 	Argument  string `json:"argument,omitempty"`
+	// Snippet is Go code that would define an undefined step.
+	Snippet string `json:"snippet,omitempty"`
 }
 
 // An Attachment is context that an example gave for its failure.
