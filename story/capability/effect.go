@@ -1,0 +1,148 @@
+package capability
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Entry is a scenario with all that places it.
+type Entry struct {
+	Scenario
+	Doc         *Doc
+	Capability  string
+	Requirement Requirement
+	// Change is the change that adds or edits it, or "" in a main spec.
+	Change string
+}
+
+// ID is what an example claims the scenario by.
+func (e Entry) ID() string { return e.Capability + "/" + e.Name }
+
+// Content is what the scenario demands, apart from layout and emphasis.
+func (e Entry) Content() string {
+	steps := e.Doc.Steps(e.Scenario)
+	if len(steps) == 0 {
+		return strings.Join(strings.Fields(e.Doc.Text(e.Doc.Body(e.Heading))), " ")
+	}
+	var b strings.Builder
+	for _, step := range steps {
+		fmt.Fprintln(&b, strings.ToUpper(step.Keyword), Plain(step.Text))
+		for _, row := range step.Table {
+			fmt.Fprintf(&b, "%q\n", row.Cells)
+		}
+		if step.Code != nil {
+			fmt.Fprintf(&b, "%q\n", step.Code.Lines)
+		}
+	}
+	return b.String()
+}
+
+func entries(d *Doc, capability, change string, r Requirement) []Entry {
+	found := make([]Entry, len(r.Scenarios))
+	for i, s := range r.Scenarios {
+		found[i] = Entry{s, d, capability, r, change}
+	}
+	return found
+}
+
+// Entries returns the spec's scenarios.
+func (s *Spec) Entries() []Entry {
+	var all []Entry
+	for _, r := range s.Requirements {
+		all = append(all, entries(s.Doc, s.Capability, "", r)...)
+	}
+	return all
+}
+
+// An Effect is what a change does to scenarios.
+type Effect struct {
+	// New are the change's scenarios that the main specs lack, or have otherwise.
+	New []Entry
+	// Gone are the main specs' scenarios that it edits, renames or removes. One that a
+	// modified requirement merely leaves out is not gone: that is a fault of the delta.
+	Gone []Entry
+}
+
+// Effect compares a change's deltas with the main specs.
+func (f *Folder) Effect(change string) (Effect, error) {
+	var e Effect
+	for _, capability := range f.Capabilities(change) {
+		spec, err := f.Spec(capability)
+		if err != nil {
+			return e, err
+		}
+		delta, err := f.Delta(change, capability)
+		if err != nil {
+			return e, err
+		}
+		e.add(change, spec, delta)
+	}
+	return e, nil
+}
+
+func (e *Effect) add(change string, spec *Spec, delta *Delta) {
+	current := map[string]Requirement{}
+	for _, r := range spec.Requirements {
+		current[r.Name] = r
+	}
+	for _, rename := range delta.Renamed {
+		if r, ok := current[rename.From.Name]; ok {
+			delete(current, rename.From.Name)
+			current[rename.To.Name] = r
+		}
+	}
+	for _, r := range delta.Removed {
+		e.Gone = append(e.Gone, entries(spec.Doc, spec.Capability, "", current[r.Name])...)
+	}
+	disowned := delta.Disowned()
+	for _, block := range slices.Concat(delta.Modified, delta.Added) {
+		old := entries(spec.Doc, spec.Capability, "", current[block.Name])
+		had, named, repeated := map[[2]string]bool{}, map[string]bool{}, map[[2]string]bool{}
+		for _, s := range old {
+			had[[2]string{s.Name, s.Content()}] = true
+		}
+		for _, s := range entries(delta.Doc, delta.Capability, change, block.Requirement) {
+			key := [2]string{s.Name, s.Content()}
+			named[s.Name], repeated[key] = true, true
+			if !had[key] {
+				e.New = append(e.New, s)
+			}
+		}
+		for _, s := range old {
+			if (named[s.Name] || disowned[s.Name]) && !repeated[[2]string{s.Name, s.Content()}] {
+				e.Gone = append(e.Gone, s)
+			}
+		}
+	}
+}
+
+// Scenarios returns those that hold once the changes are in force, by capability.
+func (f *Folder) Scenarios(changes []string) ([]Entry, error) {
+	type place struct {
+		doc  *Doc
+		line int
+	}
+	var all, added []Entry
+	gone := map[place]bool{}
+	for _, change := range changes {
+		effect, err := f.Effect(change)
+		if err != nil {
+			return nil, err
+		}
+		added = append(added, effect.New...)
+		for _, s := range effect.Gone {
+			gone[place{s.Doc, s.From}] = true
+		}
+	}
+	for _, capability := range f.Capabilities("") {
+		spec, err := f.Spec(capability)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, slices.DeleteFunc(spec.Entries(), func(s Entry) bool { return gone[place{s.Doc, s.From}] })...)
+	}
+	all = append(all, added...)
+	slices.SortStableFunc(all, func(a, b Entry) int { return strings.Compare(a.Capability, b.Capability) })
+	return all, nil
+}
