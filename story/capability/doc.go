@@ -21,6 +21,7 @@ const bom = "\uFEFF"
 // A Doc is a Markdown file, cut into lines and headings with no byte lost.
 type Doc struct {
 	Path     string
+	Source   string // the whole file
 	BOM      string // the byte order mark, if the file has one
 	Lines    []Line
 	Headings []Heading
@@ -70,7 +71,7 @@ func Parse(path, text string) (*Doc, error) {
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return nil, &Error{path, strings.Count(text[:at], "\n") + 1, "the text is not UTF-8; save the file in that encoding"}
 	}
-	d := &Doc{Path: path, Lines: make([]Line, 0, strings.Count(text, "\n")+1)}
+	d := &Doc{Path: path, Source: text, Lines: make([]Line, 0, strings.Count(text, "\n")+1)}
 	if rest, ok := strings.CutPrefix(text, bom); ok {
 		d.BOM, text = bom, rest
 	}

@@ -137,6 +137,9 @@ func (f *Folder) Doc(path string) (*Doc, error) {
 	return f.docs[path], err
 }
 
+// Parsed returns a file as Doc first read it, if it has.
+func (f *Folder) Parsed(path string) (*Doc, bool) { return f.docs[path], f.docs[path] != nil }
+
 // Capabilities returns the names of the main specs, or of a change's deltas if one is named.
 func (f *Folder) Capabilities(change string) []string {
 	var names []string
