@@ -21,8 +21,31 @@ type Mutant struct {
 	At          string      `json:"at"` // file:line:column
 	Original    string      `json:"original"`
 	Replacement string      `json:"replacement"`
-	RerunArgv   []string    `json:"rerun_argv,omitempty"`
+	// Function names the function or variable that holds it.
+	Function string `json:"function,omitempty"`
+	// Range encloses Original. The agent stream leaves it out unless it is verbose.
+	Range *Range `json:"range,omitempty"`
+	// KilledBy names the example that caught it.
+	KilledBy string `json:"killed_by,omitempty"`
+	// RanPast names the first few of the RanPastCount examples that ran a survivor's code and passed.
+	RanPast      []string `json:"ran_past,omitempty"`
+	RanPastCount int      `json:"ran_past_count,omitempty"`
+	// Reason says which limit it ran into, why it does not compile, or why it is ignored.
+	Reason    string   `json:"reason,omitempty"`
+	Cached    bool     `json:"cached,omitempty"`
+	RerunArgv []string `json:"rerun_argv,omitempty"`
 }
+
+// A Range is a stretch of a file. Lines and bytes count from 1, and the end is just past it.
+type Range struct {
+	Line      int `json:"line"`
+	Column    int `json:"column"`
+	EndLine   int `json:"end_line"`
+	EndColumn int `json:"end_column"`
+}
+
+// Missed reports whether the mutant counts against the score.
+func (s MutantState) Missed() bool { return s == Survived || s == Uncovered }
 
 func (Mutant) Event() string { return "mutant" }
 

@@ -49,6 +49,8 @@ type collector struct {
 	greeted, planned, done, timedOut bool
 	// failed is set once any example has failed or erred, and stopped if that ends the run.
 	failed, stopped bool
+	// doomed names the test at whose complaint a hasty run stopped.
+	doomed string
 }
 
 func newCollector(b *Binary, o ExecOptions, output outputFile, emit func(event.Example)) *collector {
@@ -99,7 +101,9 @@ func (c *collector) update(n *node, r record) {
 		n.paused, n.since, n.printed = false, time.Now(), c.printed
 		n.parent.running++
 	case "fail":
-		n.failures = append(n.failures, r)
+		if n.failures = append(n.failures, r); c.options.hasty {
+			c.doomed, c.stopped = n.name, true
+		}
 	case "output":
 		want, _ := json.Marshal(r.field(0))
 		got, _ := json.Marshal(r.field(1))

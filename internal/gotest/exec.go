@@ -39,6 +39,8 @@ type ExecOptions struct {
 	Started func(*os.Process)
 
 	logInputs bool
+	// hasty stops at a test's first complaint, without waiting for its end.
+	hasty bool
 }
 
 // errDamaged is the error of a binary that ends before any of its code has run.

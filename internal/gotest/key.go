@@ -50,7 +50,11 @@ func newKeyer(root string, m *Module, overlay Overlay) *keyer {
 
 // binary returns the key of p's test binary when built with flags.
 func (k *keyer) binary(p *Package, flags []string) string {
-	return store.Digest(k.shared, k.pkg(p.ImportPath), k.pkg(p.ImportPath+".test"), strings.Join(flags, "\x00"))[:32]
+	parts := []string{k.shared, k.pkg(p.ImportPath), k.pkg(p.ImportPath + ".test"), strings.Join(flags, "\x00")}
+	for _, path := range k.added[p.Dir] { // they may be the package's first tests
+		parts = append(parts, k.file(path))
+	}
+	return store.Digest(parts...)[:32]
 }
 
 func (k *keyer) pkg(name string) string {

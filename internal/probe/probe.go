@@ -11,9 +11,18 @@ import (
 //go:embed pawlprobe/*.go
 var runtime embed.FS
 
-// Overlay returns the files, by their place under goroot, that add the package
+const observer = `package testing
+
+import "pawlprobe"
+
+func init() {
+	PawlObserver = func(what, name string) { pawlprobe.Mark(name, what == "start" || what == "cont") }
+}
+`
+
+// Runtime returns the files, by their place under goroot, that add the package
 // "pawlprobe" to the standard library. There, any module can import it.
-func Overlay(goroot string) map[string][]byte {
+func Runtime(goroot string) map[string][]byte {
 	files := map[string][]byte{
 		filepath.Join(goroot, "src", "pawlprobe", "init.go"): []byte("package pawlprobe\n\nfunc init() { Attach() }\n"),
 	}
@@ -21,5 +30,13 @@ func Overlay(goroot string) map[string][]byte {
 	for _, name := range names {
 		files[filepath.Join(goroot, "src", name)], _ = runtime.ReadFile(name)
 	}
+	return files
+}
+
+// Overlay is Runtime for a test binary, whose testing package then tells the
+// probe where each test starts and stops.
+func Overlay(goroot string) map[string][]byte {
+	files := Runtime(goroot)
+	files[filepath.Join(goroot, "src", "testing", "pawl_probe.go")] = []byte(observer)
 	return files
 }
