@@ -20,6 +20,14 @@ func Eq[T any](want T, opts ...cmp.Option) Arg[T] {
 	return Match(spec.Matcher[T]{Name: drive.Show(want), Test: func(have T) bool { return spec.Equal(have, want, opts...) }})
 }
 
+// Each matches the values of a variadic parameter, in order.
+func Each[T any](want ...T) Arg[[]T] {
+	if len(want) == 0 {
+		return Match(spec.Matcher[[]T]{Name: "[]", Test: func(have []T) bool { return len(have) == 0 }})
+	}
+	return Eq(want)
+}
+
 // That matches the values that test accepts. The name stands for them in messages.
 func That[T any](name string, test func(T) bool) Arg[T] {
 	return Match(spec.Matcher[T]{Name: "<" + name + ">", Test: test})
