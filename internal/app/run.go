@@ -33,6 +33,8 @@ type RunOptions struct {
 	Shard string
 	// GoFlags are flags for `go test`.
 	GoFlags []string
+	// AcceptOffers takes every offer without asking. Fake adds those that fill in expected values.
+	AcceptOffers, Fake bool
 }
 
 // A Ran is what a finished run hands to the functions that follow it.
@@ -48,7 +50,10 @@ const maxUnpassed = 1000
 
 // afterRun is the table of what follows a run, such as making offers.
 func afterRun() []func(context.Context, *Session, *Ran) error {
-	return []func(context.Context, *Session, *Ran) error{}
+	return []func(context.Context, *Session, *Ran) error{
+		offerDeclarations,
+		offerFakes,
+	}
 }
 
 // Run runs the selected examples and says what needs attention.

@@ -25,6 +25,8 @@ func (c *cli) commands() []*cobra.Command {
 	return []*cobra.Command{
 		c.run(),
 		c.check(),
+		c.lib(),
+		c.accept(),
 		c.version(),
 	}
 }

@@ -31,6 +31,8 @@ func (c *cli) run() *cobra.Command {
 	flags.BoolVar(&o.List, "list", false, "name the examples without running them")
 	flags.BoolVar(&o.Failed, "failed", false, "only the examples that failed last time")
 	flags.StringVar(&o.Shard, "shard", "", "run only part `I/N` of the packages")
+	flags.BoolVar(&o.AcceptOffers, "accept-offers", false, "write everything that the run offers")
+	flags.BoolVar(&o.Fake, "fake", false, "offer to fill empty functions with the values that examples expect")
 	return cmd
 }
 

@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+	"path"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/library"
+)
+
+// Lib writes or refreshes the module's copy of the library: the named packages, or else all.
+func Lib(ctx context.Context, s *Session, names []string) error {
+	if err := library.Known(names); err != nil {
+		return err
+	}
+	if len(names) == 0 {
+		names = library.Names()
+	}
+	d, err := s.Draft(ctx)
+	if err != nil {
+		return err
+	}
+	m, err := s.Module(ctx, d, s.project.Rel(s.project.Dir))
+	if err != nil {
+		return err
+	}
+	if m.Direct {
+		s.Emit(event.Note{Message: "this module uses " + library.Path + " itself, so it needs no copy"})
+		return nil
+	}
+	if err := d.Install(ctx, m, names...); err != nil {
+		return err
+	}
+	if len(d.Edits()) == 0 {
+		s.Emit(event.Wrote{Path: path.Join(m.Dir, library.Folder), Action: "unchanged"})
+	}
+	if err := s.WriteDraft(ctx, d); err != nil {
+		return err
+	}
+	s.Emit(event.Note{Message: `import it as "` + m.Import(names[0]) + `"; pawl api lists what it has`})
+	return nil
+}

@@ -1,0 +1,110 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/library"
+	"github.com/pawlspec/pawl/internal/missing"
+	"github.com/pawlspec/pawl/internal/offer"
+	"github.com/pawlspec/pawl/internal/typed"
+)
+
+// maxRounds bounds how often accepted offers may lead to more.
+const maxRounds = 10
+
+// offerDeclarations offers what tests that do not compile are missing. A new type
+// shows which methods it lacks, so it goes on for as long as all are accepted.
+func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
+	var broken []*gotest.Package
+	for _, f := range r.Failures {
+		for _, p := range f.Packages {
+			own := f.ImportPath == p.ImportPath || f.ImportPath == p.ImportPath+"_test"
+			if own && !f.Vet && p.HasTests() && !slices.Contains(broken, p) {
+				broken = append(broken, p)
+			}
+		}
+	}
+	total := 0
+	for range maxRounds {
+		offers, err := s.findOffers(ctx, broken, func(m *library.Module, p *typed.Package) []offer.Offer {
+			return missing.Declarations(s.project.Tree, m, p)
+		})
+		if err != nil {
+			return err
+		}
+		written, err := s.Offer(ctx, offers, r.Options.AcceptOffers)
+		if err != nil {
+			return err
+		}
+		if total += written; written == 0 || written < len(offers) {
+			break
+		}
+	}
+	s.adviseRerun(total)
+	return nil
+}
+
+// offerFakes offers to fill empty functions with what failing examples expect of them.
+func offerFakes(ctx context.Context, s *Session, r *Ran) error {
+	if !r.Options.Fake {
+		return nil
+	}
+	var packages []*gotest.Package
+	failing := map[string][]event.Example{}
+	for _, e := range r.Unpassed {
+		if p := r.Workspace.PackageIn(e.Dir); p != nil && e.State == event.Failing {
+			if failing[p.Dir] = append(failing[p.Dir], e); len(failing[p.Dir]) == 1 {
+				packages = append(packages, p)
+			}
+		}
+	}
+	offers, err := s.findOffers(ctx, packages, func(m *library.Module, p *typed.Package) []offer.Offer {
+		return missing.Fakes(s.project.Tree, m, p, failing[p.Dir])
+	})
+	if err != nil {
+		return err
+	}
+	if len(offers) == 0 && len(packages) > 0 {
+		s.Emit(event.Note{Message: "nothing to fake: no failing example expects a plain value of a function that only returns zero values"})
+	}
+	written, err := s.Offer(ctx, offers, r.Options.AcceptOffers)
+	s.adviseRerun(written)
+	return err
+}
+
+func (s *Session) adviseRerun(written int) {
+	if written > 0 {
+		s.Emit(event.Note{Message: "the results here are from before these edits: run again"})
+	}
+}
+
+// findOffers type-checks the packages side by side. Where two ask for the same thing, the first one's offer stands.
+func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, find func(*library.Module, *typed.Package) []offer.Offer) ([]offer.Offer, error) {
+	found := make([][]offer.Offer, len(packages))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i, p := range packages {
+		group.Go(func() error {
+			return event.Safely(func() error {
+				m, err := library.Find(s.project.Tree, p.Rel)
+				if err != nil || m == nil {
+					return err
+				}
+				loaded, err := typed.Load(ctx, typed.Request{Dir: p.Dir, ImportPath: p.ImportPath, Flags: p.Module.Flags.Build})
+				if err == nil {
+					found[i] = find(m, loaded)
+				}
+				return err
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return offer.Distinct(slices.Concat(found...)), nil
+}

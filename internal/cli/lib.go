@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pawlspec/pawl/internal/app"
+)
+
+func (c *cli) lib() *cobra.Command {
+	return &cobra.Command{
+		Use:   "lib [package…]",
+		Short: "Write or refresh this module's copy of the library, under internal/pawl",
+		Example: `  pawl lib                everything: spec, double, story and stub
+  pawl lib spec double    only these, with whatever is there already`,
+		ValidArgs: libraryPackages(),
+		RunE:      c.do(app.Lib),
+	}
+}
+
+func libraryPackages() []string { return []string{"spec", "double", "story", "stub"} }
