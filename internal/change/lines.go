@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
 )
@@ -60,6 +61,22 @@ func Diff(before, after string) Lines {
 		}
 	}
 	return lines
+}
+
+// Patch returns the change to a file as a unified diff.
+func (f File) Patch() string {
+	from := f
+	if f.From != nil {
+		from = *f.From
+	}
+	switch {
+	case f.Deleted():
+		return fmt.Sprintf("%s was deleted (%d lines).\n", f.Path, bytes.Count(f.Old, []byte("\n")))
+	case !utf8.Valid(f.New) || !utf8.Valid(from.Old):
+		return fmt.Sprintf("%s is not text, and went from %d to %d bytes.\n", f.Path, len(from.Old), len(f.New))
+	}
+	_, patch, _ := strings.Cut(string(diff.Diff(from.Path, unixLines(from.Old), f.Path, unixLines(f.New))), "\n")
+	return patch
 }
 
 // findMoves pairs each added file with the deleted one that holds over half its lines.

@@ -77,6 +77,9 @@ func Run(ctx context.Context, s *Subject, checks []Check) error {
 				start := time.Now()
 				result, err := c.Run(running, s)
 				if err == nil {
+					result, err = s.settle(running, result)
+				}
+				if err == nil {
 					s.report(c.Name, result, time.Since(start))
 				}
 				return err
@@ -87,6 +90,25 @@ func Run(ctx context.Context, s *Subject, checks []Check) error {
 		return err
 	}
 	return s.writeCoverProfile(ctx)
+}
+
+// Settleable returns the findings that wait for `pawl approve edit`.
+func Settleable(ctx context.Context, s *Subject) ([]event.Finding, error) {
+	var findings []event.Finding
+	emit := s.Emit
+	defer func() { s.Emit = emit }()
+	s.Emit = func(e event.Event) {
+		switch e := e.(type) {
+		case event.Progress:
+			emit(e)
+		case event.Finding:
+			if len(e.Files) > 0 {
+				findings = append(findings, e) // report holds the lock
+			}
+		}
+	}
+	err := Run(ctx, s, slices.DeleteFunc(All(), func(c Check) bool { return !slices.Contains([]string{"kept", "contracts", "policy"}, c.Name) }))
+	return findings, err
 }
 
 func (s *Subject) report(name string, r Result, took time.Duration) {

@@ -35,6 +35,7 @@ type Subject struct {
 	checks    []Check
 	workspace lazy[*gotest.Workspace]
 	suite     lazy[*Suite]
+	approvals lazy[Approvals]
 	reporting sync.Mutex
 }
 

@@ -27,6 +27,8 @@ func (c *cli) commands() []*cobra.Command {
 		c.check(),
 		c.lib(),
 		c.accept(),
+		c.approve(),
+		c.log(),
 		c.version(),
 	}
 }

@@ -25,6 +25,7 @@ var streamed = []event.Event{
 	event.Note{},
 	event.Text{},
 	event.Wrote{},
+	event.Approval{},
 	event.Fatal{},
 	event.Summary{},
 }

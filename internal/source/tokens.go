@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -26,7 +27,8 @@ func Tokens(src []byte) []Token {
 	var s scanner.Scanner
 	s.Init(file, src, nil, scanner.ScanComments)
 	var tokens []Token
-	inOutput := false // within the comment that gives an Example's output
+	cgo := bytes.Contains(src, []byte("import \"C\"")) // there a comment may be C code
+	inOutput := false                                  // within the comment that gives an Example's output
 	for {
 		pos, kind, text := s.Scan()
 		switch {
@@ -35,12 +37,14 @@ func Tokens(src []byte) []Token {
 		case kind == token.COMMENT:
 			words := strings.ToLower(strings.TrimSpace(text[2:]))
 			inOutput = inOutput || strings.HasPrefix(words, "output:") || strings.HasPrefix(words, "unordered output:")
-			if !inOutput && !IsDirective(text) {
+			if !inOutput && !cgo && !IsDirective(text) {
 				continue
 			}
 			text = strings.TrimSpace(text)
 		case kind == token.SEMICOLON && text == "\n":
 			text = ";"
+		case kind == token.INT || kind == token.FLOAT || kind == token.IMAG:
+			text = strings.ToLower(text) // as gofmt has prefixes and exponents
 		case text == "":
 			text = kind.String()
 		}
@@ -60,8 +64,40 @@ func IsDirective(comment string) bool {
 	})
 }
 
-// Canonical returns text that is equal for two sources exactly when their Tokens are.
-func Canonical(src []byte) string { return Join(Tokens(src)) }
+// IsGo reports whether a path is Go source that is compiled. Under testdata it is data, comments and all.
+func IsGo(path string) bool {
+	return strings.HasSuffix(path, ".go") && !strings.Contains("/"+path, "/testdata/")
+}
+
+// Canonical returns text that is equal for two sources exactly when their Tokens are,
+// but for the order and grouping of their imports.
+func Canonical(src []byte) string {
+	var imports []string
+	var rest []Token
+	depth, within := 0, false
+	start := 0
+	tokens := Tokens(src)
+	for i, t := range tokens {
+		switch {
+		case t.Kind == token.IMPORT:
+			within, start = true, i+1
+		case !within || t.Kind == token.COMMENT:
+			rest = append(rest, t)
+		case t.Kind == token.STRING:
+			imports = append(imports, Join(tokens[start:i+1]))
+		case t.Kind == token.LPAREN:
+			depth, start = depth+1, i+1
+		case t.Kind == token.RPAREN:
+			depth--
+		case t.Kind == token.SEMICOLON:
+			within, start = depth > 0, i+1
+		case t.Kind != token.IDENT && t.Kind != token.PERIOD: // a syntax error
+			within, rest = false, append(rest, t)
+		}
+	}
+	slices.Sort(imports)
+	return strings.Join(imports, "") + Join(rest)
+}
 
 // Join spells out tokens, with a space between them.
 func Join(tokens []Token) string {

@@ -1,0 +1,37 @@
+package event
+
+import (
+	"strings"
+	"time"
+)
+
+// An Approval is one entry of the ledger.
+type Approval struct {
+	Action   string    `json:"action"`
+	Contract string    `json:"contract,omitempty"` // an approved edit has none
+	By       string    `json:"by"`
+	When     time.Time `json:"when"`
+	// Signed says that it bears a signature. It is `pawl check` that verifies one.
+	Signed bool     `json:"signed"`
+	Files  []string `json:"files,omitempty"`
+	At     string   `json:"at"`
+}
+
+func (Approval) Event() string { return "approval" }
+
+// Text is the entry as `pawl log` shows it.
+func (a Approval) Text() string {
+	head := a.When.Local().Format("2006-01-02 15:04 -0700") + "  " + strings.TrimSpace(a.Action+" "+a.Contract) + "  by " + a.By
+	if a.Signed {
+		head += ", signed"
+	}
+	return strings.Join(append([]string{head}, a.Files...), "\n    ")
+}
+
+// Quote writes an argument so that a shell reads it as one word.
+func Quote(arg string) string {
+	if arg != "" && !strings.ContainsFunc(arg, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`$&|;<>()[]{}*?!#~\\^", r) }) {
+		return arg
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}
