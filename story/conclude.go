@@ -26,7 +26,7 @@ const (
 )
 
 func (s scenario) record() *detail.Record {
-	return &detail.Record{Declared: s.at(s.Line), Feature: s.file.Title, Tags: s.Tags}
+	return &detail.Record{Declared: s.at(s.Line), Feature: s.file.Title, Tags: s.Tags, Labels: s.Labels()}
 }
 
 // conclude tells the testing package, its reader and pawl how the scenario ended.
@@ -112,9 +112,11 @@ func (a *attempt) title(s *stage) string {
 
 // print writes each stage that went wrong to the test's log.
 func (a *attempt) print(t *testing.T) {
+	worst := a.worst()
 	one := func(s *stage) {
 		switch {
 		case s.status <= skipped:
+		case a.run.details != nil && s.State != drive.Panicked && (s == worst || s.step != nil): // the record says it all
 		case s.status == failed:
 			drive.Print(t, "", a.title(s))
 			s.Report(t)
@@ -140,6 +142,10 @@ func (a *attempt) record(worst *stage, state, cause, message string) *detail.Rec
 	r.Cause, r.Message, r.Spec = cause, message, r.Declared
 	if state != passing && state != notRun {
 		r.State = state
+	}
+	a.run.noted.Do(func() { r.Notes = a.run.notes })
+	if state == passing && message != "" {
+		r.Notes = append(r.Notes, detail.Note{At: r.Declared, Message: a.scenario.Title + " " + message})
 	}
 	if a.run.problems != "" {
 		r.Message = a.run.problems

@@ -34,6 +34,8 @@ type run struct {
 	snippets  func() map[string][]string
 	checks    checks
 
+	notes   []detail.Note // they go to pawl with the first scenario that ends
+	noted   sync.Once
 	details *detail.Writer
 	reports *reports
 }
@@ -87,10 +89,11 @@ func (r *run) all(paths []string) {
 
 // load reads and selects the scenarios. If none is left and that is no fault, it says why.
 func (r *run) load(paths []string) (nothing string, err error) {
-	chosen, err := newSelection(r.t.Name(), r.Tags, r.env)
+	chosen, err := r.env.Select(r.Tags)
 	if err != nil {
 		return "", err
 	}
+	chosen.Depth = runDepth(testFlag("run")) - strings.Count(r.t.Name(), "/") - 1
 	found, err := feature.Find(paths...)
 	if err != nil {
 		return "", fmt.Errorf("cannot read the features: %w (paths are relative to the test's package)", err)
@@ -99,7 +102,7 @@ func (r *run) load(paths []string) (nothing string, err error) {
 		f, err := feature.Read(path)
 		if err == nil {
 			r.files = append(r.files, f)
-		} else if chosen.reaches(path) {
+		} else if chosen.Reaches(path) {
 			r.malformed(path, err)
 		}
 	}
@@ -108,20 +111,24 @@ func (r *run) load(paths []string) (nothing string, err error) {
 	}
 	unfinished, total := 0, 0
 	for _, f := range r.files {
-		picked, left := chosen.pick(f)
+		picked, left := chosen.Pick(f)
 		unfinished, total = unfinished+left, total+len(f.Scenarios)
-		path := absolute(f.Path)
+		path := control.Absolute(f.Path)
 		for _, sc := range picked {
 			r.scenarios = append(r.scenarios, scenario{sc, f, path})
 		}
 		for _, doubt := range f.Doubts {
-			r.say(doubt.Error())
+			if chosen.Reaches(f.Path) {
+				r.say(doubt.Error())
+				r.notes = append(r.notes, detail.Note{At: scenario{path: path}.at(doubt.Line), Message: doubt.Cause})
+			}
 		}
 	}
 	left := fmt.Sprintf("left out as @draft or @wip: %d of %d scenarios", unfinished, total)
 	switch where := strings.Join(paths, ", "); {
 	case len(r.scenarios) > 0 && unfinished > 0:
 		r.say(left)
+		r.notes = append(r.notes, detail.Note{At: r.declared.String(), Message: left})
 	case len(r.scenarios) > 0:
 	case unfinished > 0:
 		return left, nil
@@ -139,7 +146,7 @@ func (r *run) load(paths []string) (nothing string, err error) {
 
 // malformed reports a file that cannot be read as an example of its own, so that the other files still run.
 func (r *run) malformed(path string, err error) {
-	at := absolute(path)
+	at := control.Absolute(path)
 	var fault *feature.Error
 	if errors.As(err, &fault) {
 		at += ":" + strconv.Itoa(fault.Line)
@@ -296,7 +303,9 @@ func (r *run) one(sc scenario, parallel bool) {
 	}()
 	passed = r.t.Run(sc.Name, func(t *testing.T) {
 		if r.details != nil { // so that pawl can place a scenario that crashes or hangs
-			r.write(t, sc.record())
+			record := sc.record()
+			record.Provisional = true
+			r.write(t, record)
 		}
 		for n := 0; ; n++ {
 			last = &attempt{run: r, scenario: sc, number: n, parallel: parallel}
@@ -338,7 +347,7 @@ func (r *run) abort(message string) {
 
 // short writes a place relative to the package's folder, for a message.
 func short(p place) string {
-	if rel, err := filepath.Rel(absolute("."), p.file); err == nil {
+	if rel, err := filepath.Rel(control.Absolute("."), p.file); err == nil {
 		p.file = filepath.ToSlash(rel)
 	}
 	return p.String()

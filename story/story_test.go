@@ -54,7 +54,7 @@ func expectStates(t *testing.T, r result, want ...string) {
 }
 
 func TestEachWayOfEndingHasItsOwnStateAndTheRestGoOn(t *testing.T) {
-	r := apart(t, scenarios(
+	each := scenarios(
 		"fails: When I add 1; Then I have 2; And I have 1",
 		"early: Given I have 2; Then I have 0",
 		"returns: Then it errs",
@@ -66,7 +66,8 @@ func TestEachWayOfEndingHasItsOwnStateAndTheRestGoOn(t *testing.T) {
 		"overflows: When I add 99999999999999999999",
 		"unread: Then I have 0; | a |",
 		"passes: When I add 1; Then I have 1",
-	), func(t *testing.T) {
+	)
+	suite := func(t *testing.T) {
 		s := counter()
 		s.Step("it errs", func(*world) error { return errors.New("no connection") })
 		s.Step("it panics", func(w *world) { w.n /= w.n })
@@ -74,10 +75,12 @@ func TestEachWayOfEndingHasItsOwnStateAndTheRestGoOn(t *testing.T) {
 		s.Step("it skips", func(t *spec.T, _ *world) { t.Skip("no database") })
 		s.Step(regexp.MustCompile(`add 7`), func(*world) {})
 		s.Run(t)
-	})
+	}
+	r := apart(t, each, suite)
+	each.bare = true
 	expectStates(t, r, "F/fails failing", "F/early error setup", "F/returns error setup", "F/panics error panic", "F/undefined pending",
 		"F/pending pending", "F/ambiguous error ambiguous", "F/skips skipped", "F/overflows error setup", "F/unread error setup", "F/passes")
-	contains(t, r.output, "--- FAIL: "+t.Name()+"/F/undefined", "--- FAIL: "+t.Name()+"/F/pending", "--- SKIP: "+t.Name()+"/F/skips",
+	contains(t, apart(t, each, suite).output, "--- FAIL: "+t.Name()+"/F/undefined", "--- FAIL: "+t.Name()+"/F/pending", "--- SKIP: "+t.Name()+"/F/skips",
 		"features/a.feature:4: Then I have 2", `pending step "it waits": on the API`, ": I add {int}", ": add 7", "value out of range",
 		`s.When("I do {int} {string}", func(t *spec.T, w *world, n int, text string) {`, "the step has a table")
 	fails := r.records[0]

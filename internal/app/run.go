@@ -21,14 +21,18 @@ type RunOptions struct {
 	Selectors []string
 	Filter    string
 	Tags      string
-	List      bool
-	Failed    bool
-	FailFast  bool
-	Race      bool
-	NoCache   bool
-	Timeout   time.Duration
-	Seed      int64
-	Parallel  int
+	// Spec and Story each keep one kind of example: scenarios, or all the rest.
+	Spec, Story bool
+	// DryRun matches the steps of scenarios with definitions, and runs nothing.
+	DryRun   bool
+	List     bool
+	Failed   bool
+	FailFast bool
+	Race     bool
+	NoCache  bool
+	Timeout  time.Duration
+	Seed     int64
+	Parallel int
 	// Shard is "I/N": run the Ith of N parts.
 	Shard string
 	// GoFlags are flags for `go test`.
@@ -84,6 +88,7 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	} else if err := r.execute(ctx, jobs); err != nil {
 		return err
 	}
+	r.requireScenarios(selectors)
 	r.requireExamples()
 	for _, follow := range afterRun() {
 		if err := follow(ctx, s, &r.Ran); err != nil {
@@ -101,6 +106,10 @@ type run struct {
 	examples, skipped int
 	// mayBeEmpty says why it is right that nothing runs, if it is.
 	mayBeEmpty string
+	// features holds the files whose scenarios were reported.
+	features map[string]bool
+	// explained is set once a finding has said why a feature did not run.
+	explained bool
 }
 
 // narrow applies the flags that select.
@@ -119,6 +128,10 @@ func (r *run) narrow(jobs []gotest.Job) ([]gotest.Job, error) {
 			return nil, event.Misusef(`write it like "@fast and not @db"`, "--tags: %v", err)
 		}
 		jobs = selector.Tags(jobs, o.Tags, expr)
+	}
+	jobs, err := r.byKind(jobs)
+	if err != nil {
+		return nil, err
 	}
 	if o.Failed {
 		jobs = selector.Failed(jobs, r.memory)
@@ -143,6 +156,7 @@ func (r *run) list(jobs []gotest.Job) {
 	for _, job := range jobs {
 		for _, e := range job.Package.List(job.Select) {
 			r.examples++
+			r.noteFeature(e.Declared)
 			r.Emit(event.Listed{ID: e.ID, Name: e.Name, Spec: e.Declared, Tags: e.Tags})
 		}
 	}
@@ -178,7 +192,7 @@ func (r *run) execute(ctx context.Context, jobs []gotest.Job) error {
 		if o.FailFast && len(r.Unpassed) > 0 {
 			break
 		}
-		if finished = append(finished, jobs...); len(failures) > 0 || o.Filter != "" || o.Tags != "" || len(o.Selectors) == 0 && !o.Failed {
+		if finished = append(finished, jobs...); len(failures) > 0 || o.Filter != "" || o.Tags != "" || o.Spec || o.Story || o.DryRun || len(o.Selectors) == 0 && !o.Failed {
 			break
 		}
 		jobs = r.widen(jobs, reached)
@@ -222,7 +236,10 @@ func (r *run) example(e event.Example) {
 	if e.State.Actionable() && len(r.Unpassed) < maxUnpassed {
 		r.Unpassed = append(r.Unpassed, e)
 	}
-	r.memory.Note(e)
+	r.noteFeature(e.Declared)
+	if !r.Options.DryRun || e.State.Actionable() {
+		r.memory.Note(e)
+	}
 	r.Emit(e)
 }
 
@@ -251,9 +268,16 @@ func (r *run) requireExamples() {
 			what = append(what, flag+" "+value)
 		}
 	}
+	for flag, set := range map[string]bool{"--spec": o.Spec, "--story": o.Story, "--dry-run": o.DryRun} {
+		if set {
+			what = append(what, flag)
+		}
+	}
 	slices.Sort(what[len(o.Selectors):])
 	switch {
-	case r.examples > r.skipped:
+	case r.examples > r.skipped, r.explained:
+	case o.DryRun && r.examples > 0:
+		r.Emit(event.Note{Message: "dry run: every step has a definition, and none was run"})
 	case r.mayBeEmpty != "":
 		r.Emit(event.Note{Message: r.mayBeEmpty})
 	case r.examples > 0:

@@ -88,6 +88,9 @@ func (s *Session) Emit(e event.Event) {
 	case event.Example:
 		e.RerunArgv = s.argv(e.RerunArgv)
 		s.Sink(e)
+		for _, note := range e.Notes {
+			s.Sink(note)
+		}
 	case event.Mutant:
 		e.RerunArgv = s.argv(e.RerunArgv)
 		s.Sink(e)

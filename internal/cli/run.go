@@ -17,6 +17,7 @@ func (c *cli) run() *cobra.Command {
 		Example: `  pawl run                             everything in the project
   pawl run basket                      a folder, or a package pattern
   pawl run basket/basket_test.go:14    the test, subtest or table row on that line
+  pawl run features/pay.feature:9      the scenario or row on that line
   pawl run basket@3b1c09a7d2e4         one example, as a briefing names it
   pawl run --failed -- -tags=slow      what failed last time, with flags for go test`,
 	}
@@ -29,6 +30,7 @@ func (c *cli) run() *cobra.Command {
 	c.runFlags(cmd, &o)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.List, "list", false, "name the examples without running them")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "check the features' syntax and list undefined steps, running none")
 	flags.BoolVar(&o.Failed, "failed", false, "only the examples that failed last time")
 	flags.StringVar(&o.Shard, "shard", "", "run only part `I/N` of the packages")
 	flags.BoolVar(&o.AcceptOffers, "accept-offers", false, "write everything that the run offers")
@@ -41,6 +43,8 @@ func (c *cli) runFlags(cmd *cobra.Command, o *app.RunOptions) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Filter, "filter", "", "only examples whose full name matches `REGEXP`")
 	flags.StringVar(&o.Tags, "tags", "", "only examples whose tags match `EXPR`, such as \"@fast and not @db\"")
+	flags.BoolVar(&o.Story, "story", false, "only the scenarios of features")
+	flags.BoolVar(&o.Spec, "spec", false, "only the examples that are not scenarios")
 	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first failure")
 	flags.BoolVar(&o.Race, "race", false, "use the race detector")
 	flags.BoolVar(&o.NoCache, "no-cache", false, "run even what passed before on the same inputs")

@@ -80,6 +80,8 @@ type Example struct {
 	Feature string `json:"feature,omitempty"`
 	// Cached is set when the result comes from an earlier run on the same inputs.
 	Cached bool `json:"cached,omitempty"`
+	// Notes came with the result, and are reported as events of their own.
+	Notes []Note `json:"-"`
 }
 
 // Listed names an example that `run --list` found and did not run.
@@ -118,6 +120,8 @@ type Step struct {
 	Defined   string `json:"defined,omitempty"`   // the step definition
 	FailedAt  string `json:"failed_at,omitempty"` // the line of code that failed
 	Argument  string `json:"argument,omitempty"`  // its table or doc string, as written
+	// Snippet is Go code that would define an undefined step.
+	Snippet string `json:"snippet,omitempty"`
 }
 
 // An Attachment is context that an example gave for its failure.

@@ -129,7 +129,7 @@ func (c *collector) end(n *node, r record) {
 	case "skip":
 		e.State, e.Message = event.Skipped, strings.TrimSpace(r.field(3))
 	default:
-		n.parent.childFailed = true
+		n.parent.childFailed, c.failed = true, true // also where a record calls it pending
 		if n.childFailed && len(n.failures) == 0 {
 			return // the failure is its subtest's
 		}
@@ -137,8 +137,8 @@ func (c *collector) end(n *node, r record) {
 		c.explainFailure(n, &e)
 	}
 	c.details.refine(&e, c.place)
-	if !n.isParent || e.State != event.Passing {
-		c.report(e, n.isParent)
+	if (!n.isParent || e.State != event.Passing) && !idleSuite(e) {
+		c.report(e, n.isParent || suiteFault(e))
 	}
 }
 

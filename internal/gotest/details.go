@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/spec/detail"
@@ -36,7 +37,7 @@ func (d *details) take(test string) (detail.Record, bool) {
 	if d.file == nil {
 		d.file, _ = os.Open(d.path) // most tests write none
 	}
-	for _, found := d.records[test]; !found && d.file != nil; _, found = d.records[test] {
+	for r, found := d.records[test]; (!found || r.Provisional) && d.file != nil; r, found = d.records[test] {
 		chunk, _ := io.ReadAll(io.LimitReader(d.file, 64<<10))
 		if len(chunk) == 0 {
 			break
@@ -66,14 +67,24 @@ func (d *details) refine(e *event.Example, place func(string) string) {
 		return
 	}
 	e.Kind, e.Feature, e.Tags = r.Kind, r.Feature, r.Tags
+	if above, ok := strings.CutSuffix(e.Name, strings.Join(r.Labels, "/")); ok {
+		e.Name = above + strings.Join(r.Labels, event.Separator)
+	}
+	for _, note := range r.Notes {
+		e.Notes = append(e.Notes, event.Note{At: place(note.At), Message: note.Message})
+	}
+	unplaced := e.Spec == e.Declared
 	e.Declared = cmp.Or(place(r.Declared), e.Declared)
-	if e.State == event.Passing || e.State == event.Skipped {
+	if r.Kind == Stories && e.Cause != "" && !unplaced {
+		e.At, unplaced = cmp.Or(e.At, e.Spec), true
+	}
+	if unplaced || e.State == event.Passing || e.State == event.Skipped {
 		e.Spec = e.Declared
 	}
 	for _, s := range r.Steps {
 		e.Steps = append(e.Steps, event.Step{
 			Keyword: s.Keyword, Text: s.Text, Outcome: s.Outcome, State: event.State(s.State), Undefined: s.Undefined,
-			Message: event.Cut(s.Message), At: place(s.At), Defined: place(s.Defined), FailedAt: place(s.FailedAt), Argument: s.Argument,
+			Message: event.Cut(s.Message), At: place(s.At), Defined: place(s.Defined), FailedAt: place(s.FailedAt), Argument: s.Argument, Snippet: s.Snippet,
 		})
 	}
 	for _, a := range r.Attachments {

@@ -29,12 +29,16 @@ type framework struct {
 
 // frameworks is the table of frameworks.
 func frameworks() []framework {
-	return []framework{}
+	return []framework{storyFramework()}
 }
 
 func (p *Package) frameworks() []framework {
 	return slices.DeleteFunc(frameworks(), func(f framework) bool {
-		return !slices.ContainsFunc(p.TestImports, f.uses) && !slices.ContainsFunc(p.XTestImports, f.uses)
+		uses := f.uses
+		if f.name == Stories { // a helper package may be the one that builds the suite
+			uses = p.Module.leadsToStory
+		}
+		return !slices.ContainsFunc(p.TestImports, uses) && !slices.ContainsFunc(p.XTestImports, uses)
 	})
 }
 

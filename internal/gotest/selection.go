@@ -22,13 +22,15 @@ type Selection struct {
 	Tags   string
 	// IDs, if any, are the only examples reported. They serve where a name is not known.
 	IDs []string
-	// Kind, if set, is the only kind of example reported.
+	// Kind, if set, is the only kind of example reported: Stories or Specs.
 	Kind string
+	// Story steers the suites of the story library.
+	Story StoryOptions
 }
 
 // All reports whether the selection leaves nothing out.
 func (s Selection) All() bool {
-	return len(s.Only)+len(s.Skip)+len(s.Places)+len(s.IDs) == 0 && s.Filter == nil && s.Tags == "" && s.Kind == ""
+	return len(s.Only)+len(s.Skip)+len(s.Places)+len(s.IDs) == 0 && s.Filter == nil && s.Tags == "" && s.Kind == "" && s.Story.plain()
 }
 
 // Holds reports whether Only covers a name.
@@ -51,7 +53,7 @@ func (s Selection) keeps(e event.Example) bool {
 		}
 	}
 	return (s.Filter == nil || s.Filter.MatchString(e.Name) || s.Filter.MatchString(e.Test)) &&
-		(len(s.IDs) == 0 || slices.Contains(s.IDs, e.ID)) && (s.Kind == "" || s.Kind == e.Kind)
+		(len(s.IDs) == 0 || slices.Contains(s.IDs, e.ID)) && (s.Kind == "" || (s.Kind == Stories) == isScenario(e.Kind))
 }
 
 // encode writes the file that the patched testing package reads.

@@ -22,6 +22,7 @@ import (
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/process"
 	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/control"
 )
 
 // A Toolchain is the go command, as it is set up for one module.
@@ -145,7 +146,7 @@ func (t *Toolchain) testEnv(dir string, sealed bool) []string {
 	if sealed {
 		// These select scenarios under bare go test. A sealed run takes only what pawl sets.
 		env = slices.DeleteFunc(env, func(entry string) bool {
-			return strings.HasPrefix(entry, "PAWL_PATHS=") || strings.HasPrefix(entry, "PAWL_TAGS=")
+			return control.Sets(entry)
 		})
 		race = ""
 	}

@@ -40,6 +40,8 @@ type Module struct {
 	*Toolchain
 	// listed holds all that go list named, dependencies and test variants included.
 	listed map[string]*Package
+	// storyUsers remembers leadsToStory's answers.
+	storyUsers sync.Map
 }
 
 // A Package is what `go list` says of one. Its file names are relative to Dir.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
@@ -86,6 +87,7 @@ func (p *page) briefing(e event.Example) {
 	}
 	p.lines(explain(e))
 	p.gap()
+	p.quote("define it with", snippets(e.Steps))
 	for _, at := range places(e) {
 		p.line(span{link, at})
 		if len(e.Steps) == 0 || at != e.Spec {
@@ -127,6 +129,17 @@ func (p *page) steps(steps []event.Step) {
 		p.line(m, text, span{faint, after})
 		p.indented(4, func() { p.text(faint, event.Cut(s.Argument)) })
 	}
+}
+
+// snippets joins the definitions that the undefined steps need.
+func snippets(steps []event.Step) string {
+	var all []string
+	for _, s := range steps {
+		if s.Snippet != "" && !slices.Contains(all, s.Snippet) {
+			all = append(all, s.Snippet)
+		}
+	}
+	return strings.Join(all, "\n")
 }
 
 func (p *page) quote(title, body string) {

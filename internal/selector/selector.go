@@ -16,6 +16,7 @@ import (
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/source"
 	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/feature"
 )
 
 // A Selector is one argument: a package pattern, folder, file, file:line or path@id.
@@ -109,7 +110,7 @@ func Resolve(w *gotest.Workspace, selectors []Selector, memory *Memory) ([]gotes
 				chosen[p], hit = append(chosen[p], selection), hit || p.HasTests()
 			}
 		}
-		if !hit {
+		if !hit && (s.IsDir || s.ID != "" || !feature.Is(s.Path)) { // the run says why a feature gave no result
 			misses = append(misses, s.miss(w))
 		}
 	}
@@ -142,6 +143,7 @@ func (s Selector) in(p *gotest.Package, memory *Memory) (gotest.Selection, bool)
 	case s.IsDir:
 		return inFramework, usesFramework && holdsScenarios(s.Path)
 	case !strings.HasSuffix(s.Path, ".go"):
+		inFramework.Story.Unfinished = inFramework.Places // they are asked for by name
 		return inFramework, usesFramework
 	case p.Dir != filepath.Dir(s.Path):
 		return all, false
@@ -222,7 +224,12 @@ func union(selections []gotest.Selection) gotest.Selection {
 		}
 		return all
 	}
+	var story gotest.StoryOptions
+	for _, s := range selections {
+		story.Unfinished = append(story.Unfinished, s.Story.Unfinished...)
+	}
 	return gotest.Selection{
+		Story:  story,
 		Only:   gather(func(s gotest.Selection) []string { return s.Only }),
 		Places: gather(func(s gotest.Selection) []string { return s.Places }),
 		IDs:    gather(func(s gotest.Selection) []string { return s.IDs }),

@@ -34,6 +34,8 @@ type Test struct {
 	Syntax  *ast.File
 	// Uses are the package's other test declarations that it mentions, directly or not.
 	Uses []Case
+	// Imports are the paths of the packages that it and its Uses mention.
+	Imports []string
 }
 
 // Leaves returns the test's innermost known cases, or the test itself if it has none.
@@ -56,7 +58,7 @@ func (c Case) Holds(file string, line int) bool {
 // Tests returns the tests that a package's test files declare. It reads what it can of
 // a file with syntax errors, which the build will report.
 func Tests(paths []string) []Test {
-	s := suite{fset: token.NewFileSet(), decls: map[string][]ast.Node{}, methods: map[string][]*ast.FuncDecl{}}
+	s := suite{fset: token.NewFileSet(), decls: map[string][]ast.Node{}, methods: map[string][]*ast.FuncDecl{}, imports: map[string][]string{}}
 	var files []*ast.File
 	for _, path := range paths {
 		if file, _ := parser.ParseFile(s.fset, path, nil, parser.ParseComments|parser.SkipObjectResolution); file != nil {
@@ -95,9 +97,20 @@ type suite struct {
 	fset    *token.FileSet
 	decls   map[string][]ast.Node      // by name; a type's methods are listed under the type
 	methods map[string][]*ast.FuncDecl // by receiver type
+	imports map[string][]string        // paths, by the name that some file gives them
 }
 
 func (s *suite) index(file *ast.File) {
+	for _, spec := range file.Imports {
+		path, _ := strconv.Unquote(spec.Path.Value)
+		name := path[strings.LastIndexByte(path, '/')+1:]
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		if !slices.Contains(s.imports[name], path) {
+			s.imports[name] = append(s.imports[name], path)
+		}
+	}
 	for _, decl := range file.Decls {
 		for _, d := range Declared(decl) {
 			owner, _, isMethod := strings.Cut(d.Name, ".")
@@ -120,6 +133,7 @@ func (s *suite) test(file *ast.File, fn *ast.FuncDecl) Test {
 			case *ast.Ident:
 				if !seen[n.Name] {
 					seen[n.Name] = true
+					t.Imports = append(t.Imports, s.imports[n.Name]...)
 					for _, decl := range s.decls[n.Name] {
 						queue, t.Uses = append(queue, decl), append(t.Uses, s.at(decl, Case{}, n.Name))
 					}

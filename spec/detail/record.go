@@ -27,6 +27,17 @@ type Record struct {
 	Tags        []string     `json:"tags,omitempty"`
 	Steps       []Step       `json:"steps,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Labels are the parts of the subtest's own name, where slashes join several.
+	Labels []string `json:"labels,omitempty"`
+	Notes  []Note   `json:"notes,omitempty"`
+	// Provisional marks a record written at the start, in case the example never ends.
+	Provisional bool `json:"provisional,omitempty"`
+}
+
+// A Note is worth knowing, however the example ended.
+type Note struct {
+	At      string `json:"at,omitempty"`
+	Message string `json:"message"`
 }
 
 // An Expectation holds the two sides of a failed assertion as JSON values.

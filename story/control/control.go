@@ -4,6 +4,7 @@ package control
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,6 +38,12 @@ type Options struct {
 	// AllOutcomes goes on after an outcome step fails, so that each one gets a
 	// result of its own. The scenario keeps its first failure, and is not retried.
 	AllOutcomes bool
+}
+
+// Sets reports whether an entry of the environment, "NAME=value", is one of the variables.
+func Sets(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return slices.Contains([]string{EnvPaths, EnvTags, EnvFormat, EnvDryRun, EnvUnfinished, EnvAllOutcomes}, name)
 }
 
 // Read takes the options from the environment.

@@ -25,6 +25,7 @@ type compiler struct {
 // A scope is what a feature or rule hands down to its scenarios.
 type scope struct {
 	name, rule string
+	heads      []string
 	tags       []*messages.Tag
 	background []*messages.Step
 	spans      []span
@@ -38,7 +39,8 @@ func compile(f *File, lastLine int, newID func() string) error {
 	f.Title, f.Line, f.Tags = feature.Name, int(feature.Location.Line), tagNames(feature.Tags)
 	c := compiler{file: f, pickles: gherkin.Pickles(*f.Document, f.Document.Uri, newID)}
 	f.Scenarios = make([]Scenario, 0, len(c.pickles))
-	c.walk(scope{name: orElse(feature.Name, feature.Keyword), tags: feature.Tags}, feature.Children, span{1, lastLine})
+	name := orElse(feature.Name, feature.Keyword)
+	c.walk(scope{name: name, heads: []string{name}, tags: feature.Tags}, feature.Children, span{1, lastLine})
 	Distinguish([]*File{f})
 	return nil
 }
@@ -89,6 +91,7 @@ func (c *compiler) walk(s scope, children []*messages.FeatureChild, whole span) 
 		if rule := child.Rule; rule != nil {
 			inner := s
 			inner.name, inner.rule = s.name+"/"+orElse(rule.Name, rule.Keyword), rule.Name
+			inner.heads = append(slices.Clip(s.heads), orElse(rule.Name, rule.Keyword))
 			inner.tags = append(slices.Clip(s.tags), rule.Tags...)
 			c.walk(inner, childrenOf(rule), own)
 		} else {
@@ -119,7 +122,7 @@ func (c *compiler) scenario(s scope, node *messages.Scenario, whole span) {
 		line := int(node.Location.Line)
 		c.file.Scenarios = append(c.file.Scenarios, Scenario{
 			Name: s.name + "/" + orElse(node.Name, node.Keyword), Title: node.Name, Rule: s.rule, Line: line, Heading: line,
-			Tags: tagNames(append(slices.Clip(s.tags), node.Tags...)), spans: append(slices.Clip(s.spans), whole),
+			Tags: tagNames(append(slices.Clip(s.tags), node.Tags...)), spans: append(slices.Clip(s.spans), whole), heads: s.heads,
 		})
 	}
 }
@@ -131,7 +134,7 @@ func (c *compiler) add(s scope, node *messages.Scenario, row string, spans ...sp
 	sc := Scenario{
 		Name: s.name + "/" + orElse(p.Name, node.Keyword) + row, Title: p.Name, Rule: s.rule,
 		Line: int(p.Location.Line), Heading: int(node.Location.Line),
-		Steps: make([]Step, len(p.Steps)), Pickle: p, spans: append(slices.Clip(s.spans), spans...),
+		Steps: make([]Step, len(p.Steps)), Pickle: p, spans: append(slices.Clip(s.spans), spans...), heads: s.heads,
 	}
 	for _, tag := range p.Tags {
 		sc.Tags = append(sc.Tags, tag.Name)

@@ -45,6 +45,13 @@ type Scenario struct {
 	Pickle *messages.Pickle
 
 	spans []span
+	// heads are the titles of its feature and rule, with which Name starts.
+	heads []string
+}
+
+// Labels returns Name in its parts, any of which may itself hold a slash.
+func (s *Scenario) Labels() []string {
+	return append(slices.Clip(s.heads), strings.TrimPrefix(s.Name, strings.Join(s.heads, "/")+"/"))
 }
 
 // A span is a run of lines that selects a scenario.

@@ -1,27 +1,24 @@
-package story
+package control
 
 import (
-	"flag"
 	"fmt"
-	"math/rand"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/pawlspec/pawl/story/control"
 	"github.com/pawlspec/pawl/story/feature"
 	"github.com/pawlspec/pawl/story/tagexpr"
 )
 
-// A selection decides which scenarios run.
-type selection struct {
+// A Selection decides which scenarios run.
+type Selection struct {
 	paths, unfinished []selector
 	own, asked        tagexpr.Expr // the suite's tags, and the environment's
-	// depth is how many levels under the suite's test go test's -run spells out.
-	depth int
+	// Depth is how many levels under the suite's test go test's -run spells out.
+	// A scenario that it spells out in full runs even if it is @draft or @wip.
+	Depth int
 }
 
 // A selector is a folder, a file, or a line of a file.
@@ -31,18 +28,18 @@ type selector struct {
 	folder bool
 }
 
-func newSelection(test, tags string, o control.Options) (s selection, err error) {
-	s.depth = runDepth(testFlag("run")) - strings.Count(test, "/") - 1
+// Select returns the selection for a suite that has the given tag expression of its own.
+func (o Options) Select(tags string) (s Selection, err error) {
 	if s.own, err = tagexpr.Parse(tags); err != nil {
 		return s, err
 	}
 	if s.asked, err = tagexpr.Parse(o.Tags); err != nil {
-		return s, fmt.Errorf("%s: %w", control.EnvTags, err)
+		return s, fmt.Errorf("%s: %w", EnvTags, err)
 	}
-	if s.paths, err = selectors(control.EnvPaths, o.Paths); err != nil {
+	if s.paths, err = selectors(EnvPaths, o.Paths); err != nil {
 		return s, err
 	}
-	s.unfinished, err = selectors(control.EnvUnfinished, o.Unfinished)
+	s.unfinished, err = selectors(EnvUnfinished, o.Unfinished)
 	return s, err
 }
 
@@ -70,7 +67,7 @@ func lookUp(path string) (string, os.FileInfo, error) {
 	if err == nil || filepath.IsAbs(path) {
 		return path, info, err
 	}
-	for dir := absolute("."); dir != filepath.Dir(dir); {
+	for dir := Absolute("."); dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		if info, err := os.Stat(filepath.Join(dir, path)); err == nil {
 			return filepath.Join(dir, path), info, nil
@@ -79,7 +76,8 @@ func lookUp(path string) (string, os.FileInfo, error) {
 	return "", nil, err
 }
 
-func absolute(path string) string {
+// Absolute returns the path from the root, or as it is if that cannot be known.
+func Absolute(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		return abs
 	}
@@ -88,7 +86,7 @@ func absolute(path string) string {
 
 // identity is the same for every path to one file.
 func identity(path string) string {
-	path = absolute(path)
+	path = Absolute(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -108,12 +106,13 @@ func within(all []selector, path string) (some []selector) {
 	return some
 }
 
-func (s *selection) reaches(path string) bool {
+// Reaches reports whether any scenario of the file may be selected.
+func (s *Selection) Reaches(path string) bool {
 	return len(s.paths) == 0 || len(within(s.paths, path)) > 0
 }
 
-// pick returns the file's scenarios that run, and counts those left out for being @draft or @wip.
-func (s *selection) pick(f *feature.File) (picked []*Scenario, unfinished int) {
+// Pick returns the file's scenarios that run, and counts those left out for being @draft or @wip.
+func (s *Selection) Pick(f *feature.File) (picked []*feature.Scenario, unfinished int) {
 	paths, added := within(s.paths, f.Path), within(s.unfinished, f.Path)
 	byTag := s.own.AsksFor(feature.WIP) || s.own.AsksFor(feature.Draft) || s.asked.AsksFor(feature.WIP) || s.asked.AsksFor(feature.Draft)
 	for i := range f.Scenarios {
@@ -122,75 +121,11 @@ func (s *selection) pick(f *feature.File) (picked []*Scenario, unfinished int) {
 		names := func(p selector) bool { return !p.folder && covers(p) }
 		switch {
 		case len(s.paths) > 0 && !slices.ContainsFunc(paths, covers), !s.own.Match(sc.Tags), !s.asked.Match(sc.Tags):
-		case !sc.Unfinished(), byTag, slices.ContainsFunc(paths, names), slices.ContainsFunc(added, covers), s.depth > strings.Count(sc.Name, "/"):
+		case !sc.Unfinished(), byTag, slices.ContainsFunc(paths, names), slices.ContainsFunc(added, covers), s.Depth > strings.Count(sc.Name, "/"):
 			picked = append(picked, sc)
 		default:
 			unfinished++
 		}
 	}
 	return picked, unfinished
-}
-
-// runDepth is the number of levels that every alternative of a -run pattern
-// spells out. It splits the pattern where the testing package does.
-func runDepth(pattern string) int {
-	fewest, levels, classes, groups := len(pattern), 1, 0, 0
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '[':
-			classes++
-		case c == ']':
-			classes = max(classes-1, 0)
-		case classes > 0:
-		case c == '(':
-			groups++
-		case c == ')':
-			groups--
-		case groups > 0:
-		case c == '/' && i+1 < len(pattern):
-			levels++
-		case c == '|':
-			fewest, levels = min(fewest, levels), 1
-		}
-	}
-	return min(fewest, levels)
-}
-
-func testFlag(name string) string {
-	if f := flag.Lookup("test." + name); f != nil {
-		return f.Value.String()
-	}
-	return ""
-}
-
-// arrange puts the scenarios in the order in which they run.
-func (r *run) arrange() {
-	shuffle := testFlag("shuffle")
-	seed, err := strconv.ParseInt(shuffle, 10, 64)
-	switch {
-	case r.Order != nil:
-		order, whole := make([]*Scenario, len(r.scenarios)), make(map[*Scenario]scenario, len(r.scenarios))
-		for i, sc := range r.scenarios {
-			order[i], whole[sc.Scenario] = sc.Scenario, sc
-		}
-		r.Order(order)
-		for i, sc := range order {
-			if r.scenarios[i] = whole[sc]; r.scenarios[i].Scenario == nil {
-				panic("Order may only rearrange the scenarios, not replace or repeat one")
-			}
-			delete(whole, sc)
-		}
-		return
-	case err == nil:
-	case r.Shuffle || shuffle == "on":
-		seed = time.Now().UnixNano()
-		r.say(fmt.Sprintf("scenarios are shuffled; repeat their order with -shuffle=%d", seed))
-	default:
-		return
-	}
-	rand.New(rand.NewSource(seed)).Shuffle(len(r.scenarios), func(i, j int) { //nolint:gosec // an order, not a secret
-		r.scenarios[i], r.scenarios[j] = r.scenarios[j], r.scenarios[i]
-	})
 }
