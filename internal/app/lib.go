@@ -40,3 +40,31 @@ func Lib(ctx context.Context, s *Session, names []string) error {
 	s.Emit(event.Note{Message: `import it as "` + m.Import(names[0]) + `"; pawl api lists what it has`})
 	return nil
 }
+
+// API prints what the named packages of the library export, or else all of them.
+func API(ctx context.Context, s *Session, names []string) error {
+	if err := library.Known(names); err != nil {
+		return err
+	}
+	if len(names) == 0 {
+		names = library.Names()
+	}
+	p, err := s.Project(ctx)
+	if err != nil {
+		return err
+	}
+	m, err := library.Find(p.Tree, p.Rel(p.Dir))
+	if err != nil {
+		return err
+	} else if m == nil {
+		m = &library.Module{Path: "YOUR/MODULE"}
+	}
+	for _, name := range names {
+		text, err := library.API(name, m.Import(name))
+		if err != nil {
+			return err
+		}
+		s.Emit(event.Text{Text: text})
+	}
+	return nil
+}

@@ -18,3 +18,14 @@ func (c *cli) lib() *cobra.Command {
 }
 
 func libraryPackages() []string { return []string{"spec", "double", "story", "stub"} }
+
+func (c *cli) api() *cobra.Command {
+	return &cobra.Command{
+		Use:   "api [package…]",
+		Short: "Print the library's API, a line for each name",
+		Example: `  pawl api
+  pawl api spec double`,
+		ValidArgs: libraryPackages(),
+		RunE:      c.do(app.API),
+	}
+}

@@ -25,8 +25,12 @@ func (c *cli) commands() []*cobra.Command {
 	return []*cobra.Command{
 		c.run(),
 		c.check(),
-		c.lib(),
+		c.describe(),
+		c.exemplify(),
+		c.double(),
 		c.accept(),
+		c.lib(),
+		c.api(),
 		c.approve(),
 		c.log(),
 		c.version(),

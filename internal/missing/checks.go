@@ -176,7 +176,7 @@ func (f *finder) matcher(entry, matcher string, call *ast.CallExpr) []hint {
 	case entry == "ExpectSlice":
 		return container(nil, first)
 	case matcher == "To":
-		if own := named(typeOf(first)); own != nil && own.TypeArgs().Len() == 1 {
+		if own := typed.Named(typeOf(first)); own != nil && own.TypeArgs().Len() == 1 {
 			return like(own.TypeArgs().At(0))
 		}
 	}

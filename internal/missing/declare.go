@@ -13,15 +13,22 @@ import (
 	"github.com/pawlspec/pawl/internal/typed"
 )
 
+// An offerSet is the offers for one gap.
+type offerSet struct {
+	offers []offer.Offer
+	// guessed is set when an argument's own type is still missing, so waiting gives a better offer.
+	guessed bool
+}
+
 // A builder makes the offers for one gap.
 type builder struct {
 	*finder
-	site   ast.Expr
-	offers []offer.Offer
+	offerSet
+	site ast.Expr
+	// replaces names the stub that the function or method takes the place of, if any.
+	replaces string
 	// needed are the declarations of types that the next offer rests on.
 	needed []offer.Change
-	// guessed is set when an argument's own type is still missing, so waiting gives a better offer.
-	guessed bool
 	// inTest is set when the declaration goes in a test file, where the test's own types are fine.
 	inTest bool
 	// typeArgs are the types that stand for the declaration's type parameters, named typeParams.
@@ -107,7 +114,7 @@ func (b *builder) underlying(g *gap) types.Type {
 		t := typeOf(b.as(value))
 		if basic, ok := t.(*types.Basic); ok {
 			return basic
-		} else if named(t) != nil && t != errorType() {
+		} else if typed.Named(t) != nil && t != errorType() {
 			return types.NewInterfaceType(b.methodsOf(t), nil)
 		}
 	}
@@ -154,7 +161,7 @@ func (b *builder) pointerTo(pkg *types.Package, name string) types.Type {
 	case nil:
 		return types.NewPointer(b.invent(pkg, name, types.NewStruct(nil, nil)))
 	case *types.TypeName:
-		if isStruct(named(obj.Type())) {
+		if isStruct(typed.Named(obj.Type())) {
 			return b.usable(types.NewPointer(obj.Type()), pkg)
 		}
 		return b.usable(obj.Type(), pkg)
@@ -218,12 +225,12 @@ func (b *builder) body(w *typed.Writer, sig *types.Signature, fields string) str
 	var values []string
 	for v := range sig.Results().Variables() {
 		text := b.spell(w, v.Type())
-		if _, pointer := v.Type().(*types.Pointer); pointer && isStruct(named(v.Type())) && named(v.Type()).Obj().Pkg().Path() == w.Path {
+		if _, pointer := v.Type().(*types.Pointer); pointer && isStruct(typed.Named(v.Type())) && typed.Named(v.Type()).Obj().Pkg().Path() == w.Path {
 			values, fields = append(values, "&"+text[1:]+"{"+fields+"}"), ""
 		} else if slices.Contains(b.typeParams, text) {
 			values = append(values, "*new("+text+")")
 		} else {
-			values = append(values, zero(v.Type(), text))
+			values = append(values, typed.Zero(v.Type(), func(types.Type) string { return text }))
 		}
 	}
 	if len(values) == 0 {
@@ -232,34 +239,19 @@ func (b *builder) body(w *typed.Writer, sig *types.Signature, fields string) str
 	return " {\nreturn " + strings.Join(values, ", ") + "\n}"
 }
 
-func zero(t types.Type, text string) string {
-	switch u := t.Underlying().(type) {
-	case *types.Struct, *types.Array:
-		return text + "{}"
-	case *types.Basic:
-		switch {
-		case u.Info()&types.IsString != 0:
-			return `""`
-		case u.Info()&types.IsBoolean != 0:
-			return "false"
-		case u.Info()&types.IsNumeric != 0:
-			return "0"
-		}
-	}
-	return "nil"
-}
-
 func (b *builder) function(g *gap, u usage) {
 	sig := b.signature(u, g.pkg, g.name)
 	var made *types.Named
 	if _, is := constructed(g.name, g.pkg); is && sig.Results().Len() > 0 {
-		made = named(sig.Results().At(0).Type())
+		made = typed.Named(sig.Results().At(0).Type())
 	}
 	if !isStruct(made) || made.Obj().Pkg() != g.pkg {
 		made = nil
 	}
 	at := b.placeFor(g.pkg, g.name, b.site)
-	if made != nil && made.Obj().Pos().IsValid() {
+	if b.replaces != "" {
+		at = b.placeOf(g.pkg.Scope().Lookup(g.name))
+	} else if made != nil && made.Obj().Pos().IsValid() {
 		at = b.placeOf(made.Obj())
 	} else if made != nil {
 		at = b.placeFor(g.pkg, made.Obj().Name(), b.site)
@@ -270,19 +262,35 @@ func (b *builder) function(g *gap, u usage) {
 	w := at.writer()
 	changes, fields := b.keepCollaborators(at, made, sig, b.parameters(w, sig, nil))
 	text := "func " + g.name + b.typeParamList(" any") + b.heading(w, sig, nil) + b.body(w, sig, fields)
-	b.offer("create_func", g.pkg, g.name, append(changes, at.change(w, offer.Patch{Text: text}))...)
+	action, patch := b.declaration("create_func", text)
+	b.offer(action, g.pkg, g.name, append(changes, at.change(w, patch))...)
+}
+
+// declaration returns the action and the patch that add a function, or put it in a stub's place.
+func (b *builder) declaration(action, text string) (string, offer.Patch) {
+	if b.replaces != "" {
+		return "update_signature", offer.Patch{Into: b.replaces, Whole: true, Text: text}
+	}
+	return action, offer.Patch{Text: text}
 }
 
 // keepCollaborators gives a constructor's struct a field for each interface that it is passed.
 func (b *builder) keepCollaborators(at *place, made *types.Named, sig *types.Signature, params []string) (changes []offer.Change, fields string) {
 	for i, param := range params {
 		t, name := sig.Params().At(i).Type(), strings.Fields(param)[0]
-		if made == nil || named(t) == nil || !types.IsInterface(t) || t == errorType() || typed.IsContext(t) {
+		if made == nil || typed.Named(t) == nil || !types.IsInterface(t) || t == errorType() || typed.IsContext(t) {
 			continue
 		}
 		switch existing, _, _ := types.LookupFieldOrMethod(made, true, at.pkg, name); {
 		case existing == nil:
-			changes = append(changes, b.fieldChange(at, made, name, t))
+			home := at
+			if made.Obj().Pos().IsValid() {
+				home = b.placeOf(made.Obj())
+			}
+			if home == nil {
+				continue
+			}
+			changes = append(changes, b.fieldChange(home, made, name, t))
 		case !isField(existing) || !types.AssignableTo(t, existing.Type()):
 			continue
 		}

@@ -82,7 +82,7 @@ func (f *finder) findInterface(name string, from *types.Package) *types.TypeName
 // doubled offers the method that a test's use of a double asks of its interface.
 func (b *builder) doubled(g *gap, d doubles.Double) {
 	target := d.Target(b.Package)
-	if target == nil || named(target.Type()) == nil {
+	if target == nil || typed.Named(target.Type()) == nil {
 		return
 	}
 	name := doubledMethod(g.name)
@@ -104,8 +104,8 @@ func (b *builder) doubled(g *gap, d doubles.Double) {
 			b.readRule(&u, site)
 		}
 	}
-	iface := named(target.Type())
-	if instance := named(b.interfaceFor(g.owner, g.owner, target.Pkg())); instance != nil {
+	iface := typed.Named(target.Type())
+	if instance := typed.Named(b.interfaceFor(g.owner, g.owner, target.Pkg())); instance != nil {
 		iface = instance
 	}
 	b.method(iface, name, b.signature(u, target.Pkg(), name), false)

@@ -71,8 +71,8 @@ func (b *builder) fake(fn *types.Func, i int, h hint, sides *event.Expectation) 
 		return false
 	}
 	name := fn.Name()
-	if recv := fn.Signature().Recv(); recv != nil && named(recv.Type()) != nil {
-		name = named(recv.Type()).Obj().Name() + "." + name
+	if recv := fn.Signature().Recv(); recv != nil && typed.Named(recv.Type()) != nil {
+		name = typed.Named(recv.Type()).Obj().Name() + "." + name
 	}
 	values := zeroReturns(at.content, name)
 	if len(values) != fn.Signature().Results().Len() || i >= len(values) {
@@ -102,15 +102,10 @@ func zeroReturns(src []byte, name string) (values []string) {
 	}
 	for _, decl := range file.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
-		if !ok || source.FuncName(fn) != name || fn.Body == nil || len(fn.Body.List) != 1 {
+		if !ok || source.FuncName(fn) != name || !isStub(file, fn) || len(fn.Body.List) == 0 {
 			continue
 		}
-		commented := slices.ContainsFunc(file.Comments, func(c *ast.CommentGroup) bool { return fn.Body.Pos() < c.Pos() && c.Pos() < fn.Body.End() })
-		ret, ok := fn.Body.List[0].(*ast.ReturnStmt)
-		if !ok || commented || slices.ContainsFunc(ret.Results, isSomething) {
-			return nil
-		}
-		for _, result := range ret.Results {
+		for _, result := range fn.Body.List[0].(*ast.ReturnStmt).Results {
 			values = append(values, text(result))
 		}
 	}

@@ -58,7 +58,7 @@ func (b *builder) method(owner *types.Named, name string, sig *types.Signature, 
 	}
 	b.bindTypeParams(owner)
 	w, typeName := at.writer(), owner.Obj().Name()
-	var patch offer.Patch
+	action, patch := "create_method", offer.Patch{}
 	if types.IsInterface(owner) {
 		patch = offer.Patch{Into: typeName, Text: name + b.heading(w, sig, nil)}
 	} else {
@@ -73,8 +73,8 @@ func (b *builder) method(owner *types.Named, name string, sig *types.Signature, 
 		if pointer && !onValue {
 			star = "*"
 		}
-		patch.Text = "func (" + receiver + " " + star + typeName + b.typeParamList("") + ") " + name +
-			b.heading(w, sig, typed.Names{receiver: true}) + b.body(w, sig, "")
+		action, patch = b.declaration(action, "func ("+receiver+" "+star+typeName+b.typeParamList("")+") "+name+
+			b.heading(w, sig, typed.Names{receiver: true})+b.body(w, sig, ""))
 	}
-	b.offer("create_method", at.pkg, typeName+"."+name, at.change(w, patch))
+	b.offer(action, at.pkg, typeName+"."+name, at.change(w, patch))
 }

@@ -85,14 +85,18 @@ func Declarations(tree store.Tree, m *library.Module, p *typed.Package) []offer.
 	}
 	f := newFinder(tree, m, p)
 	ready := f.staleDoubles()
-	var guessed []offer.Offer
+	sets := f.outgrown()
 	for _, g := range f.gaps() {
 		b := &builder{finder: f}
 		b.fill(g)
-		if b.guessed {
-			guessed = append(guessed, b.offers...)
+		sets = append(sets, b.offerSet)
+	}
+	var guessed []offer.Offer
+	for _, set := range sets {
+		if set.guessed {
+			guessed = append(guessed, set.offers...)
 		} else {
-			ready = append(ready, b.offers...)
+			ready = append(ready, set.offers...)
 		}
 	}
 	ready = append(ready, f.unimplemented()...)
@@ -153,12 +157,12 @@ func (f *finder) gapAt(id *ast.Ident) (g gap, ok bool) {
 				return g, id.IsExported()
 			}
 		}
-		if g.owner = f.subjectIn(named(f.Info.TypeOf(parent.X)), parent); g.owner == nil {
+		if g.owner = f.subjectIn(typed.Named(f.Info.TypeOf(parent.X)), parent); g.owner == nil {
 			return g, false
 		}
 	case *ast.KeyValueExpr:
-		if lit, _ := f.parents[parent].(*ast.CompositeLit); parent.Key == id && isStruct(named(f.Info.TypeOf(lit))) {
-			g.owner = named(f.Info.TypeOf(lit))
+		if lit, _ := f.parents[parent].(*ast.CompositeLit); parent.Key == id && isStruct(typed.Named(f.Info.TypeOf(lit))) {
+			g.owner = typed.Named(f.Info.TypeOf(lit))
 		}
 	}
 	if g.owner != nil {
@@ -177,7 +181,7 @@ func (f *finder) subjectIn(fixture *types.Named, site ast.Expr) *types.Named {
 	}
 	var embedded []*types.Named
 	for field := range fixture.Underlying().(*types.Struct).Fields() {
-		if t := named(field.Type()); field.Embedded() && t != nil && !f.InTest(t.Obj().Pos()) && f.dirOf(t.Obj().Pkg()) != "" {
+		if t := typed.Named(field.Type()); field.Embedded() && t != nil && !f.InTest(t.Obj().Pos()) && f.dirOf(t.Obj().Pkg()) != "" {
 			embedded = append(embedded, t)
 		}
 	}
@@ -195,15 +199,6 @@ func (f *finder) fromTest(t types.Type) bool {
 		}
 	}
 	return false
-}
-
-// named returns the named type that t is or points to, or nil.
-func named(t types.Type) *types.Named {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	n, _ := types.Unalias(t).(*types.Named)
-	return n
 }
 
 func isStruct(t *types.Named) bool {
@@ -225,7 +220,7 @@ func (f *finder) unimplemented() (offers []offer.Offer) {
 	for pos := range starts {
 		for _, e := range f.exprsAt(pos) {
 			have, want := f.Info.TypeOf(e), typeOf(f.hints(e))
-			owner := named(have)
+			owner := typed.Named(have)
 			if owner == nil || want == nil || !types.IsInterface(want) || f.doubleOf(owner) != nil {
 				continue
 			}

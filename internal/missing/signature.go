@@ -148,7 +148,7 @@ func (f *finder) nameOf(arg ast.Expr) string {
 }
 
 func nameFor(t types.Type) string {
-	switch n := named(t); {
+	switch n := typed.Named(t); {
 	case typed.IsContext(t):
 		return "ctx"
 	case t == errorType():
@@ -226,7 +226,7 @@ func (b *builder) usable(t types.Type, pkg *types.Package) types.Type {
 	if b.inTest {
 		return t
 	}
-	if n := named(t); n != nil && b.fromTest(t) {
+	if n := typed.Named(t); n != nil && b.fromTest(t) {
 		t = b.interfaceFor(n, t, pkg)
 	}
 	if t == nil || b.fromTest(t) || typed.Hidden(t, pkg.Path()) != nil {

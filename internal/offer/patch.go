@@ -26,8 +26,10 @@ type Patch struct {
 	// that Text goes at the end of. If it is empty, Text is declarations for the end of the file.
 	Into string `json:"into,omitempty"`
 	// Replace makes Text the function's whole body.
-	Replace bool   `json:"replace,omitempty"`
-	Text    string `json:"text"`
+	Replace bool `json:"replace,omitempty"`
+	// Whole makes Text the function's whole declaration. Its comment stays.
+	Whole bool   `json:"whole,omitempty"`
+	Text  string `json:"text"`
 }
 
 // Apply returns the patched and formatted file, with the line ends and byte order mark that it had.
@@ -42,13 +44,14 @@ func (p *Patch) Apply(name string, old []byte) ([]byte, error) {
 		return nil, fmt.Errorf("%w; put that right first", err)
 	}
 	offset := fset.File(file.Pos()).Offset
-	if p.Into == "" {
+	switch start, open, end := braces(file, p.Into); {
+	case p.Into == "":
 		src += "\n" + p.Text + "\n"
-	} else {
-		open, end := braces(file, p.Into)
-		if !end.IsValid() {
-			return nil, fmt.Errorf("%s no longer declares %s", name, p.Into)
-		}
+	case !end.IsValid():
+		return nil, fmt.Errorf("%s no longer declares %s", name, p.Into)
+	case p.Whole:
+		src = src[:offset(start)] + p.Text + src[offset(end)+1:]
+	default:
 		kept := src[:offset(end)]
 		if p.Replace {
 			kept = src[:offset(open)+1]
@@ -73,13 +76,13 @@ func (p *Patch) Apply(name string, old []byte) ([]byte, error) {
 	return out, nil
 }
 
-// braces finds the braces of a function's body, or of a struct or interface type.
-func braces(file *ast.File, name string) (open, end token.Pos) {
+// braces finds the braces of a function's body, or of a struct or interface type, and where a function starts.
+func braces(file *ast.File, name string) (start, open, end token.Pos) {
 	ast.Inspect(file, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
 			if source.FuncName(n) == name && n.Body != nil {
-				open, end = n.Body.Lbrace, n.Body.Rbrace
+				start, open, end = n.Pos(), n.Body.Lbrace, n.Body.Rbrace
 			}
 			return false
 		case *ast.TypeSpec:
@@ -92,7 +95,7 @@ func braces(file *ast.File, name string) (open, end token.Pos) {
 		}
 		return true
 	})
-	return open, end
+	return start, open, end
 }
 
 // withImports adds the missing imports to src, whose head is still that of file.

@@ -219,3 +219,30 @@ func FileStem(name string) string { return strings.ToLower(strings.ReplaceAll(na
 
 // IsContext reports whether t is context.Context.
 func IsContext(t types.Type) bool { return types.TypeString(types.Unalias(t), nil) == "context.Context" }
+
+// Named returns the named type that t is or points to, or nil.
+func Named(t types.Type) *types.Named {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	n, _ := types.Unalias(t).(*types.Named)
+	return n
+}
+
+// Zero returns the source of a type's zero value. It calls spell only if that has to name the type.
+func Zero(t types.Type, spell func(types.Type) string) string {
+	switch u := t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return spell(t) + "{}"
+	case *types.Basic:
+		switch {
+		case u.Info()&types.IsString != 0:
+			return `""`
+		case u.Info()&types.IsBoolean != 0:
+			return "false"
+		case u.Info()&types.IsNumeric != 0:
+			return "0"
+		}
+	}
+	return "nil"
+}
