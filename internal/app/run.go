@@ -80,7 +80,7 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	for _, miss := range misses {
 		s.Emit(miss.Finding())
 	}
-	if jobs, err = r.narrow(jobs); err != nil || len(misses) > 0 {
+	if jobs, err = r.narrow(ctx, jobs); err != nil || len(misses) > 0 {
 		return err
 	}
 	if o.List {
@@ -113,7 +113,7 @@ type run struct {
 }
 
 // narrow applies the flags that select.
-func (r *run) narrow(jobs []gotest.Job) ([]gotest.Job, error) {
+func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {
 	o := r.Options
 	if o.Filter != "" {
 		filter, err := regexp.Compile(o.Filter)
@@ -137,16 +137,21 @@ func (r *run) narrow(jobs []gotest.Job) ([]gotest.Job, error) {
 		jobs = selector.Failed(jobs, r.memory)
 	}
 	if o.Shard != "" {
-		var i, n int
-		if _, err := fmt.Sscanf(o.Shard+"\n", "%d/%d\n", &i, &n); err != nil || i < 1 || i > n {
-			return nil, event.Misusef("write it as I/N, such as 2/4, counting from 1", "--shard %s is not a shard", o.Shard)
+		shard, err := parseShard(o.Shard)
+		if err != nil {
+			return nil, err
 		}
+		plan := []string{fmt.Sprint(o.Selectors, o.Filter, o.Tags, o.Race, o.List, o.GoFlags)}
+		for _, job := range jobs {
+			plan = append(plan, job.Package.ImportPath, fmt.Sprint(job.Select.Only))
+		}
+		r.announce(ctx, shard, r.Workspace, plan)
 		if slices.ContainsFunc(jobs, func(job gotest.Job) bool { return job.Package.HasTests() }) {
 			r.mayBeEmpty = "this shard has no examples"
 		}
 		jobs = slices.DeleteFunc(jobs, func(job gotest.Job) bool {
 			hash, _ := strconv.ParseUint(store.Digest(job.Package.ImportPath)[:8], 16, 64)
-			return int(hash%uint64(n)) != i-1
+			return int(hash%uint64(shard.Of)) != shard.Index-1
 		})
 	}
 	return jobs, nil

@@ -28,6 +28,7 @@ func All() []Check {
 		{"build", "code and tests compile, and go vet has no new objection", build},
 		{"tests", "every example passes or is skipped: shuffled, under the race detector", tests},
 		{"coverage", "enough of the changed statements ran", coverage},
+		{"mutants", "enough of the mutants on the changed lines were caught", mutants},
 		{"lint", "the project's linter accepts the changed lines", lint},
 	}
 }

@@ -25,6 +25,7 @@ func (c *cli) commands() []*cobra.Command {
 	return []*cobra.Command{
 		c.run(),
 		c.check(),
+		c.mutate(),
 		c.describe(),
 		c.exemplify(),
 		c.double(),
@@ -33,6 +34,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.api(),
 		c.approve(),
 		c.log(),
+		c.merge(),
 		c.version(),
 	}
 }

@@ -2,12 +2,15 @@ package gotest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/tools/cover"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/store"
@@ -139,4 +142,22 @@ func (m *Module) Exports(ctx context.Context, packages []*Package) (map[string]s
 // Example returns the entry for a test that is known only by its name.
 func (p *Package) Example(test string) event.Example {
 	return p.example(test, strings.FieldsFunc(test, func(r rune) bool { return r == '/' }))
+}
+
+// MayReach is false only if it is known that a package's tests never came to a place. Go
+// counts nothing in a case's condition or an initialiser, and may not count in a child process.
+func (c Coverage) MayReach(p *Package, file string, line, column int) bool {
+	blocks := c[file]
+	next, _ := slices.BinarySearchFunc(blocks, cover.ProfileBlock{StartLine: line, StartCol: column + 1}, compareBlocks)
+	if next == 0 || p.StartsPrograms() {
+		return true
+	}
+	b := blocks[next-1]
+	return cmp.Or(b.EndLine-line, b.EndCol-column) <= 0 || slices.Contains(b.Reached, p)
+}
+
+// StartsPrograms reports whether a package or its tests import a way to start a process.
+func (p *Package) StartsPrograms() bool {
+	starts := func(path string) bool { return path == "os/exec" || strings.HasSuffix(path, "script") }
+	return slices.ContainsFunc(slices.Concat(p.Imports, p.TestImports, p.XTestImports), starts)
 }

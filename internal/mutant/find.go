@@ -32,6 +32,8 @@ type Options struct {
 	Kinds []string
 	// Logging also mutates calls that only write to a log.
 	Logging bool
+	// Twins keeps a mutant even where one of another kind has the same effect.
+	Twins bool
 	// Statements asks for no changes, but for a mutant of kind "reach" in front
 	// of each statement. A record of those says which statements ran.
 	Statements bool

@@ -86,8 +86,8 @@ func (m *Mutant) Offset() int { return m.start }
 // Switchable reports whether the mutant can share a build with others.
 func (m *Mutant) Switchable() bool { return len(m.splices) > 0 }
 
-// among reports whether the mutant is wanted when only these kinds are, or all for none.
-func (m *Mutant) among(kinds []string) bool {
-	wanted := func(kind string) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
-	return wanted(m.Kind) && !slices.ContainsFunc(m.twins, wanted)
+// among reports whether the mutant is wanted.
+func (m *Mutant) among(o Options) bool {
+	wanted := func(kind string) bool { return len(o.Kinds) == 0 || slices.Contains(o.Kinds, kind) }
+	return wanted(m.Kind) && (o.Twins || !slices.ContainsFunc(m.twins, wanted))
 }

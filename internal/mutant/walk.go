@@ -50,7 +50,7 @@ func (w *walker) walk() {
 			}
 		}
 	}
-	w.file.Mutants = slices.DeleteFunc(w.file.Mutants, func(m *Mutant) bool { return !m.among(w.options.Kinds) })
+	w.file.Mutants = slices.DeleteFunc(w.file.Mutants, func(m *Mutant) bool { return !m.among(w.options) })
 }
 
 // FuncName names a function "F", and a method "T.M".

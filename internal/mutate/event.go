@@ -5,6 +5,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/mutant"
 )
 
 // Event words the verdict for the reports.
@@ -28,3 +29,13 @@ func (v Verdict) Event(w *gotest.Workspace) event.Mutant {
 
 // String gives the example's full name.
 func (t Test) String() string { return t.Package.Example(t.Name).Name }
+
+// Notes points out the directives that excuse nothing.
+func Notes(w *gotest.Workspace, files []*mutant.File) (notes []event.Note) {
+	for _, f := range files {
+		for _, line := range f.Bare {
+			notes = append(notes, event.Note{At: event.At(w.Project.Rel(f.Path), line), Message: "this //pawl:ignore gives no reason, so it excuses nothing"})
+		}
+	}
+	return notes
+}

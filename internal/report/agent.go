@@ -22,6 +22,9 @@ func newAgent(w io.Writer, o Options) Reporter {
 	return &agent{w: w, verbose: o.Verbose, offers: []event.Offer{}, slowest: slowest{limit: o.Profile}}
 }
 
+// newShard writes all of the stream, for `pawl merge` to read.
+func newShard(w io.Writer, _ Options) Reporter { return newAgent(w, Options{Verbose: true}) }
+
 func (a *agent) Report(e event.Event) {
 	switch e := e.(type) {
 	case event.Progress:
@@ -35,7 +38,10 @@ func (a *agent) Report(e event.Event) {
 			a.write(cut(lean(e)))
 		}
 	case event.Mutant:
-		if a.verbose || e.State != event.Killed {
+		if a.verbose {
+			a.write(e)
+		} else if e.State != event.Killed {
+			e.Range, e.Cached, e.Original, e.Replacement = nil, false, event.Cut(e.Original), event.Cut(e.Replacement)
 			a.write(e)
 		}
 	case event.Check:

@@ -30,6 +30,7 @@ type html struct {
 	checks   checklist
 	remarks  []string
 	fatal    []event.Fatal
+	mutants  mutantsByFile
 }
 
 // A chapter is a feature with its scenarios, or a package with its tests.
@@ -66,7 +67,7 @@ func newHTML(w io.Writer, _ Options) Reporter {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
 	}).Parse(pageTemplate)
-	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}}
+	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}, mutants: mutantsByFile{}}
 }
 
 func (h *html) Close() error { return h.err }
@@ -77,6 +78,8 @@ func (h *html) Report(e event.Event) {
 		h.started, h.source.root = e, e.Root
 	case event.Example:
 		h.add(e)
+	case event.Mutant:
+		h.mutants.add(e)
 	case event.Finding:
 		h.checks.named(e.Check).addFinding(e)
 	case event.Check:
@@ -148,6 +151,7 @@ func (h *html) write(s event.Summary) {
 		Summary            event.Summary
 		Against, Took      string
 		Mutants            []span
+		Mutated            []markedFile
 		Fatal              []event.Fatal
 		Checks             []htmlCheck
 		Problems           []template.HTML
@@ -155,7 +159,7 @@ func (h *html) write(s event.Summary) {
 		Remarks            []string
 	}{RunStarted: h.started, Summary: s, Against: baseOf(h.started), Took: duration(float64(s.DurationMS)), Fatal: h.fatal, Problems: h.problems, Remarks: h.remarks}
 	if s.Mutants != nil {
-		data.Mutants = mutantTotals(*s.Mutants)
+		data.Mutants, data.Mutated = mutantTotals(*s.Mutants), h.mutants.marked(&h.source)
 	}
 	for _, item := range h.checks.items {
 		item.verdict.Name, item.verdict.State = item.name, cmp.Or(item.verdict.State, event.CheckFailed)

@@ -48,6 +48,8 @@ func formats() []format {
 		{"tap", newTAP},
 		{"github", newGitHub},
 		{"html", newHTML},
+		{"stryker", newStryker},
+		{"shard", newShard},
 	}
 }
 

@@ -20,6 +20,7 @@ var streamed = []event.Event{
 	event.Listed{},
 	Slow{},
 	event.Mutant{},
+	event.Shard{},
 	event.Finding{},
 	event.Check{},
 	event.Note{},

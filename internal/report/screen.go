@@ -125,6 +125,11 @@ func (s *screen) draw() {
 func (s *screen) status(now time.Time) []span {
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	line := []span{{link, string(spinner[s.frame%len(spinner)]) + " "}}
+	if s.job.Unit == "mutants" && s.job.Total > 0 {
+		const cells = 20
+		full := min(cells*s.job.Done/s.job.Total, cells)
+		line = append(line, span{good, strings.Repeat("━", full)}, span{faint, strings.Repeat("─", cells-full) + " "})
+	}
 	if s.job.Total > 0 {
 		line = append(line, span{plain, fmt.Sprintf("%d/%d ", s.job.Done, s.job.Total)})
 	}

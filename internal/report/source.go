@@ -17,6 +17,7 @@ type source struct {
 	root  string
 	file  string
 	lines []string
+	text  exactText
 }
 
 // excerpt returns the line at a place between its neighbours. A test can name
@@ -58,21 +59,23 @@ func (s *source) excerpt(at string) []span {
 	return out
 }
 
-func (s *source) read(file string) []string {
+// content returns a file of the project, or "" if it cannot be quoted.
+func (s *source) content(file string) string {
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
-		return nil
+		return ""
 	}
 	defer root.Close()
 	if info, err := root.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSource {
-		return nil
+		return ""
 	}
-	content, err := root.ReadFile(file)
-	if err != nil {
-		return nil
-	}
+	content, _ := root.ReadFile(file)
+	return string(content)
+}
+
+func (s *source) read(file string) []string {
 	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(s.content(file), "\ufeff")) {
 		lines = append(lines, strings.ReplaceAll(strings.TrimRight(line, " \t\r\n"), "\t", "    "))
 	}
 	return lines
