@@ -105,6 +105,7 @@ type builder struct {
 	keyer    *keyer
 	ready    func(*Binary)
 	failures []BuildFailure
+	unfit    []string // frameworks that do not compile with their adapters
 }
 
 func (b *builder) build(ctx context.Context, packages []*Package, flags []string, vet bool) error {
@@ -129,8 +130,12 @@ func (b *builder) build(ctx context.Context, packages []*Package, flags []string
 		return nil
 	}
 	failures, err := b.goTest(ctx, stale, flags)
-	var unvetted []*Package
+	var unvetted, unadapted []*Package
 	for _, f := range failures {
+		if !slices.Contains(b.unfit, f.ImportPath) && slices.ContainsFunc(adapters(), func(a adapter) bool { return a.importPath == f.ImportPath }) {
+			b.unfit, unadapted = append(b.unfit, f.ImportPath), append(unadapted, f.Packages...)
+			continue
+		}
 		if f.Vet {
 			unvetted = append(unvetted, f.Packages...)
 		}
@@ -139,6 +144,9 @@ func (b *builder) build(ctx context.Context, packages []*Package, flags []string
 		} else {
 			b.failures = append(b.failures, f)
 		}
+	}
+	if err == nil && len(unadapted) > 0 {
+		err = b.build(ctx, unadapted, flags, vet)
 	}
 	if err != nil || len(unvetted) == 0 {
 		return err
@@ -158,6 +166,11 @@ func (b *builder) goTest(ctx context.Context, stale map[string]*Binary, flags []
 	if err != nil {
 		return nil, err
 	}
+	adapted, err := b.module.patchFrameworks(b.Project.Shared, b.unfit)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(patch, adapted)
 	maps.Copy(patch, b.overlay)
 	overlayFile, names, err := patch.Write(scratch)
 	if err != nil {

@@ -29,6 +29,10 @@ type node struct {
 	failures         []record
 	expectation      *event.Expectation
 	logs             string
+
+	guest  *guest // set if a framework runs it
+	isHost bool
+	owed   []*guest // the guests that it is to run
 }
 
 // A collector turns the records of one start of a binary into examples.
@@ -41,6 +45,8 @@ type collector struct {
 
 	root   node
 	nodes  map[string]*node
+	guests map[string]*guest // offered, chosen and not yet started
+	names  guestNames
 	plan   []string
 	inputs []input
 	// printed is the output's size at the last record, and lastEnd at the last test's end.
@@ -54,7 +60,8 @@ type collector struct {
 }
 
 func newCollector(b *Binary, o ExecOptions, output outputFile, emit func(event.Example)) *collector {
-	return &collector{Binary: b, options: o, output: output, emit: emit, nodes: map[string]*node{}, details: newDetails(o.Scratch)}
+	return &collector{Binary: b, options: o, output: output, emit: emit, nodes: map[string]*node{},
+		guests: map[string]*guest{}, names: guestNames{}, details: newDetails(o.Scratch)}
 }
 
 func (c *collector) add(r record) {
@@ -74,6 +81,8 @@ func (c *collector) add(r record) {
 		c.inputs = append(c.inputs, input{r.field(0), r.name})
 	case "done":
 		c.done = true
+	case "verdict":
+		c.verdict(r)
 	case "detail":
 		c.details.add([]byte(r.field(0)))
 	default:
@@ -84,6 +93,12 @@ func (c *collector) add(r record) {
 }
 
 func (c *collector) begin(r record) {
+	if g := c.guests[r.name]; g != nil {
+		delete(c.guests, r.name)
+		g.host.running++
+		c.nodes[r.name] = &node{name: r.name, labels: g.labels, parent: g.host, guest: g, printed: c.printed, since: time.Now()}
+		return
+	}
 	parent := cmp.Or(c.nodes[r.field(0)], &c.root)
 	label := cmp.Or(r.field(1), strings.TrimPrefix(r.name, parent.name+"/"))
 	parent.running++
@@ -100,7 +115,12 @@ func (c *collector) update(n *node, r record) {
 	case "cont":
 		n.paused, n.since, n.printed = false, time.Now(), c.printed
 		n.parent.running++
+	case "step":
+		c.step(n, r)
 	case "fail":
+		if guest := c.runningGuest(n); guest != nil {
+			n = guest
+		}
 		if n.failures = append(n.failures, r); c.options.hasty {
 			c.doomed, c.stopped = n.name, true
 		}
@@ -123,20 +143,26 @@ func (c *collector) end(n *node, r record) {
 	e := c.entry(n)
 	nanoseconds, _ := strconv.ParseInt(r.field(1), 10, 64)
 	e.DurationMS = float64(nanoseconds/1000) / 1000
-	switch r.field(0) {
+	state := r.field(0)
+	if c.settle(n); n.guest != nil && len(n.failures) > 0 {
+		state = "fail"
+	}
+	switch state {
 	case "pass":
 		e.State = event.Passing
 	case "skip":
 		e.State, e.Message = event.Skipped, strings.TrimSpace(r.field(3))
 	default:
 		n.parent.childFailed, c.failed = true, true // also where a record calls it pending
-		if n.childFailed && len(n.failures) == 0 {
+		if n.childFailed && (len(n.failures) == 0 || n.isHost) {
 			return // the failure is its subtest's
 		}
 		n.logs = r.field(3)
 		c.explainFailure(n, &e)
 	}
-	c.details.refine(&e, c.place)
+	if c.details.refine(&e, c.place); n.guest != nil && (state == "pass" || n.guest.verdict.state != event.Skipped && n.guest.verdict.state != event.Risky) {
+		n.guest.verdict.apply(c.Binary, &e)
+	}
 	if (!n.isParent || e.State != event.Passing) && !idleSuite(e) {
 		c.report(e, n.isParent || suiteFault(e))
 	}
@@ -151,6 +177,13 @@ func (c *collector) close(n *node) {
 }
 
 func (c *collector) entry(n *node) event.Example {
+	if g := n.guest; g != nil {
+		e := c.Package.guestEntry(g)
+		if e.Steps = g.steps; g.next < len(g.steps) { // the binary ended in this step
+			e.Steps[g.next].State, e.Spec = event.Error, cmp.Or(g.steps[g.next].At, e.Spec)
+		}
+		return e
+	}
 	e := c.Package.example(n.name, n.labels)
 	e.Spec, e.Declared = n.declared, n.declared
 	return e
@@ -206,7 +239,7 @@ func (c *collector) explainFailure(n *node, e *event.Example) {
 		e.Expectation = cmp.Or(e.Expectation, expectation.Parse(message))
 		e.Spec = cmp.Or(c.failedAt(first.fields[min(1, len(first.fields)):]), e.Spec)
 		// The log is worth showing only when it holds more than that message.
-		if len(n.failures) == 1 && strings.Count(logs, "\n") <= strings.Count(strings.TrimSuffix(first.field(0), "\n"), "\n") {
+		if len(n.failures) == 1 && n.guest == nil && strings.Count(logs, "\n") <= strings.Count(strings.TrimSuffix(first.field(0), "\n"), "\n") {
 			logs = ""
 		}
 	}

@@ -75,15 +75,22 @@ func (b *Binary) start(ctx context.Context, o ExecOptions, emit func(event.Examp
 		return a, err
 	}
 	defer records.Close() //nolint:errcheck // only read
-	var number string
-	for _, f := range append(o.Files[:len(o.Files):len(o.Files)], channel) {
-		if number, err = process.Inherit(cmd, f); err != nil {
+	replies, replier, err := os.Pipe()
+	if err != nil {
+		return a, err
+	}
+	defer replier.Close() //nolint:errcheck // a reply that is lost ends the binary
+	var numbers []string
+	for _, f := range append(o.Files[:len(o.Files):len(o.Files)], channel, replies) {
+		number, err := process.Inherit(cmd, f)
+		if err != nil {
 			return a, err
 		}
+		numbers = append(numbers, number)
 	}
-	cmd.Env = append(env, "PAWL_CHANNEL="+number) //nolint:gocritic // env is not used again
+	cmd.Env = append(env, "PAWL_CHANNEL="+numbers[len(o.Files)], "PAWL_REPLIES="+numbers[len(o.Files)+1]) //nolint:gocritic // env is not used again
 	err = cmd.Start()
-	_ = channel.Close()
+	_, _ = channel.Close(), replies.Close()
 	if err != nil {
 		return a, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", errDamaged, err))
 	}
@@ -102,7 +109,9 @@ func (b *Binary) start(ctx context.Context, o ExecOptions, emit func(event.Examp
 		if err != nil {
 			break
 		}
-		if r, ok := parseRecord(line); ok {
+		if r, ok := parseRecord(line); ok && r.op == "offer" {
+			_, _ = replier.Write(a.choose(r)) // it fails only if the binary has ended
+		} else if ok {
 			a.add(r)
 		}
 		if a.stopped {

@@ -29,7 +29,7 @@ type framework struct {
 
 // frameworks is the table of frameworks.
 func frameworks() []framework {
-	return []framework{storyFramework()}
+	return []framework{ginkgo(), godog(), storyFramework()}
 }
 
 func (p *Package) frameworks() []framework {

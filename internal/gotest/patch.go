@@ -16,6 +16,9 @@ var testingShim string
 //go:embed shim/inputs.go.txt
 var inputsShim string
 
+//go:embed shim/offer.go.txt
+var offerShim string
+
 // A hook is code put at the start of one of the testing package's declarations.
 // It goes on the line that opens the declaration, so no line moves.
 type hook struct{ file, declaration, code string }
@@ -40,7 +43,7 @@ func hooks() []hook {
 }
 
 // shimText is everything that the patch depends on besides the toolchain.
-func shimText() string { return fmt.Sprint(testingShim, inputsShim, hooks()) }
+func shimText() string { return fmt.Sprint(testingShim, inputsShim, offerShim, hooks(), adapters()) }
 
 // patchTesting returns the overlay that makes the testing package report to pawl.
 func (t *Toolchain) patchTesting() (Overlay, error) {
@@ -53,23 +56,29 @@ func (t *Toolchain) patchTesting() (Overlay, error) {
 		filepath.Join(dir, "pawl.go"):                                         []byte(strings.Replace(testingShim, "PAWL_DESCRIPTOR", descriptor, 1)),
 		filepath.Join(t.GOROOT, "src", "internal", "pawlinputs", "inputs.go"): []byte(inputsShim),
 	}
-	for _, h := range hooks() {
-		path := filepath.Join(dir, h.file)
-		if overlay[path] == nil {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			overlay[path] = data
-		}
-		before, rest, found := strings.Cut(string(overlay[path]), "\n"+h.declaration)
-		signature, body, opened := strings.Cut(rest, "{\n")
-		if !found || !opened {
-			return nil, t.unsupported("has no `" + h.declaration + "`")
-		}
-		overlay[path] = []byte(before + "\n" + h.declaration + signature + "{ " + h.code + "\n" + body)
+	overlay[filepath.Join(dir, "pawl_offer.go")] = []byte(strings.Replace(offerShim, "PAWL_DESCRIPTOR", descriptor, 1))
+	if err := overlay.insert(dir, hooks()...); err != nil {
+		return nil, t.unsupported(err.Error())
 	}
 	return overlay, nil
+}
+
+// insert puts hooks into the files of a folder.
+func (o Overlay) insert(dir string, hooks ...hook) error {
+	for _, h := range hooks {
+		path := filepath.Join(dir, h.file)
+		data := o[path]
+		if data == nil {
+			data, _ = os.ReadFile(path) // a missing file has no such declaration
+		}
+		before, rest, found := strings.Cut(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"+h.declaration)
+		signature, body, opened := strings.Cut(rest, "{\n")
+		if !found || !opened {
+			return fmt.Errorf("has no `%s`", h.declaration)
+		}
+		o[path] = []byte(before + "\n" + h.declaration + signature + "{ " + h.code + "\n" + body)
+	}
+	return nil
 }
 
 func (t *Toolchain) unsupported(why string) error {

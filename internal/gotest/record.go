@@ -15,6 +15,9 @@ import (
 //	output    wanted, got                        an Example function printed the wrong text
 //	panic     logs                               the binary is about to end
 //	detail    a detail.Record as JSON            from a framework's adapter
+//	offer     an offer as JSON, the function        a framework's examples; it waits for a reply
+//	step      status, message, definition, stack, frames…   godog's, of a scenario's next step
+//	verdict   state, message, file:line, stack, node   Ginkgo's
 //	end       pass|fail|skip, nanoseconds, leaf|parent, logs
 //	filtered                                     -test.run or -test.skip left it out
 //	timeout

@@ -120,6 +120,8 @@ func (r *resumer) finish(a *attempt) {
 		a.report(*r.unplaced, true)
 	}
 	switch {
+	case a.root.childFailed && a.root.isHost && a.exit == "exit status 1": // TestMain passes on its suite's result
+		r.leftOut(a, "TestMain ended the binary before it ran")
 	case !a.done && (a.exit != "" || !a.planned):
 		e := a.crash(nil)
 		if e.Count = len(a.left()); !a.planned {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/story/feature"
 	"github.com/pawlspec/pawl/story/tagexpr"
 )
 
@@ -54,6 +55,12 @@ func (s Selection) keeps(e event.Example) bool {
 	}
 	return (s.Filter == nil || s.Filter.MatchString(e.Name) || s.Filter.MatchString(e.Test)) &&
 		(len(s.IDs) == 0 || slices.Contains(s.IDs, e.ID)) && (s.Kind == "" || (s.Kind == Stories) == isScenario(e.Kind))
+}
+
+// asksForUnfinished reports whether the tags ask for @draft or @wip scenarios.
+func (s Selection) asksForUnfinished() bool {
+	expr, err := tagexpr.Parse(s.Tags)
+	return err == nil && (expr.AsksFor(feature.WIP) || expr.AsksFor(feature.Draft))
 }
 
 // encode writes the file that the patched testing package reads.

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,10 +105,7 @@ func (t *Toolchain) leaveModuleCache(cache store.Cache) error {
 		return nil
 	}
 	link := cache.Path("goroot", store.Digest(t.GOROOT)[:12])
-	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
-		return err
-	}
-	if err := os.Symlink(t.GOROOT, link); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := makeLink(t.GOROOT, link); err != nil {
 		return event.Misusef("install that Go version and put it on PATH", "cannot link to the downloaded %s: %v", t.GOVERSION, err)
 	}
 	t.GOROOT = link
