@@ -38,6 +38,11 @@ func (p *Package) frameworks() []framework {
 		if f.name == Stories { // a helper package may be the one that builds the suite
 			uses = p.Module.leadsToStory
 		}
+		if f.name == "godog" {
+			uses = func(path string) bool {
+				return f.uses(path) || p.Module.listed[path] != nil && slices.ContainsFunc(p.Module.listed[path].Imports, f.uses)
+			}
+		}
 		return !slices.ContainsFunc(p.TestImports, uses) && !slices.ContainsFunc(p.XTestImports, uses)
 	})
 }

@@ -87,19 +87,21 @@ func (c *collector) featurePlace(path string, line int) string {
 }
 
 func scenarioGuest(path string, file *feature.File, s feature.Scenario, selection Selection, place func(string, int) string) *guest {
-	g := &guest{kind: "godog", feature: file.Title, tags: s.Tags, declared: place(path, s.Line), labels: []string{s.Name}}
-	if rest, ok := strings.CutPrefix(s.Name, file.Title+"/"); ok {
-		g.labels = []string{file.Title, rest}
-	}
+	g := &guest{kind: "godog", feature: file.Title, tags: s.Tags, declared: place(path, s.Line), labels: slices.Clone(s.Labels())}
 	if s.Unfinished() {
 		g.unless = "asked"
 	}
-	for _, at := range selection.Places {
+	holds := func(at string) bool {
 		chosen, line, _ := event.SplitAt(at)
 		_, inside := store.Inside(chosen, path)
-		g.named = g.named || chosen == path && (line == 0 || line == s.Line || s.Covers(line))
-		g.placed = g.placed || g.named || inside && line == 0
+		return inside && (line == 0 || line == s.Line || s.Covers(line))
 	}
+	holdsSteps := func(at string) bool { // any scenario may use the steps in a Go file
+		chosen, _, _ := event.SplitAt(at)
+		return strings.HasSuffix(chosen, ".go")
+	}
+	g.placed = slices.ContainsFunc(selection.Places, holds) || slices.ContainsFunc(selection.Places, holdsSteps)
+	g.named = slices.ContainsFunc(selection.Story.Unfinished, holds)
 	declaredIn, _, _ := event.SplitAt(g.declared)
 	for _, step := range s.Steps {
 		// With no keyword to say otherwise, as after "*", a step may be a check.

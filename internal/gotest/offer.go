@@ -35,7 +35,7 @@ type offered struct {
 type guest struct {
 	name, kind, feature, declared string
 	labels, tags                  []string
-	// placed is set if the selection's places hold it, and named if they ask for it alone or by its file.
+	// placed is set if the selection's places hold it, and named if they ask for it even if unfinished.
 	placed, named bool
 	unless        string
 
@@ -85,7 +85,7 @@ func (c *collector) choose(r record) []byte {
 	}
 	host.isParent, host.isHost = true, true
 	c.leaveOut(unfocused, "a focused spec leaves it out: remove the focus", c.place(o.Focus))
-	if !found {
+	if !found && len(s.Places) == 0 {
 		e := c.entry(host)
 		e.State, e.Message = event.NotRun, fmt.Sprintf("the %s suite has nothing to run: check its paths and its filter", o.Kind)
 		c.report(e, false)
@@ -125,7 +125,7 @@ func (p *Package) guestEntry(g *guest) event.Example {
 
 // selects reports whether a guest is to run.
 func (p *Package) selects(s Selection, g *guest) bool {
-	if g.unless == "never" || !s.Holds(g.name) || len(s.Places) > 0 && !g.placed || !s.keeps(p.guestEntry(g)) {
+	if g.unless == "never" || s.Story.DryRun || !s.Holds(g.name) || len(s.Places) > 0 && !g.placed || !s.keeps(p.guestEntry(g)) {
 		return false
 	}
 	return g.unless != "asked" || g.named || len(s.IDs) > 0 || slices.Contains(s.Only, g.name) || s.asksForUnfinished()
