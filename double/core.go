@@ -78,7 +78,7 @@ func place(skip int) string {
 
 func (c *Core) add(method string) *rule {
 	c.bound()
-	r := &rule{core: c, method: method, at: place(3)}
+	r := &rule{core: c, method: method, at: place(2)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.rules[method] = append(c.rules[method], r)

@@ -27,6 +27,9 @@ func (s *Session) accept(ctx context.Context, offers []offer.Offer) error {
 	if err := d.Take(ctx, offers...); err != nil {
 		return err
 	}
+	if len(d.Edits()) == 0 {
+		s.Emit(event.Note{Message: "nothing was left to write: an offer that you accepted earlier included this"})
+	}
 	if err := s.WriteDraft(ctx, d); err != nil {
 		return err
 	}

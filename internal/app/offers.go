@@ -15,10 +15,10 @@ import (
 )
 
 // maxRounds bounds how often accepted offers may lead to more.
-const maxRounds = 10
+const maxRounds = 5
 
-// offerDeclarations offers what tests that do not compile are missing. A new type
-// shows which methods it lacks, so it goes on for as long as all are accepted.
+// offerDeclarations offers what tests that do not compile are missing. What is
+// written to another package can lead to more, so it looks again when all are accepted.
 func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
 	var broken []*gotest.Package
 	for _, f := range r.Failures {
@@ -31,8 +31,8 @@ func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
 	}
 	total := 0
 	for range maxRounds {
-		offers, err := s.findOffers(ctx, broken, func(m *library.Module, p *typed.Package) []offer.Offer {
-			return missing.Declarations(s.project.Tree, m, p)
+		offers, err := s.findOffers(ctx, broken, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
+			return missing.Declarations(ctx, s.project.Tree, m, p)
 		})
 		if err != nil {
 			return err
@@ -63,8 +63,8 @@ func offerFakes(ctx context.Context, s *Session, r *Ran) error {
 			}
 		}
 	}
-	offers, err := s.findOffers(ctx, packages, func(m *library.Module, p *typed.Package) []offer.Offer {
-		return missing.Fakes(s.project.Tree, m, p, failing[p.Dir])
+	offers, err := s.findOffers(ctx, packages, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
+		return missing.Fakes(s.project.Tree, m, p, failing[p.Dir]), nil
 	})
 	if err != nil {
 		return err
@@ -83,8 +83,10 @@ func (s *Session) adviseRerun(written int) {
 	}
 }
 
+type offerFinder func(*library.Module, *typed.Package) ([]offer.Offer, error)
+
 // findOffers type-checks the packages side by side. Where two ask for the same thing, the first one's offer stands.
-func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, find func(*library.Module, *typed.Package) []offer.Offer) ([]offer.Offer, error) {
+func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, find offerFinder) ([]offer.Offer, error) {
 	found := make([][]offer.Offer, len(packages))
 	var group errgroup.Group
 	group.SetLimit(4)
@@ -97,7 +99,7 @@ func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, fi
 				}
 				loaded, err := typed.Load(ctx, typed.Request{Dir: p.Dir, ImportPath: p.ImportPath, Flags: p.Module.Flags.Build})
 				if err == nil {
-					found[i] = find(m, loaded)
+					found[i], err = find(m, loaded)
 				}
 				return err
 			})

@@ -65,8 +65,8 @@ func (a *api) values(groups ...[]*doc.Value) {
 
 func (a *api) funcs(indent string, funcs []*doc.Func) {
 	for _, f := range funcs {
-		// Every kind of expectation has its own Not, which the first one stands for.
-		if isPlumbing(f.Doc) || f.Name == "Not" && strings.Contains(a.out.String(), ".Not()") {
+		// Every kind of expectation has its own Not, which that of Expectation stands for.
+		if isPlumbing(f.Doc) || f.Name == "Not" && !strings.HasPrefix(f.Recv, "Expectation") {
 			continue
 		}
 		signature := strings.TrimPrefix(a.source(f.Decl.Type), "func")
@@ -86,7 +86,7 @@ func (a *api) source(node ast.Node) string {
 	for line := range strings.Lines(printed.String()) {
 		code, comment, _ := strings.Cut(line, "//")
 		code, comment = oneLine(code), oneLine(comment)
-		if code != "" && len(lines) > 0 && !strings.ContainsAny(code[len(code)-1:], "{}(),|") {
+		if code != "" && code != "}" && code != ")" && len(lines) > 0 && !strings.ContainsAny(code[len(code)-1:], "{(,|") {
 			code += ";"
 		}
 		if comment != "" && !strings.HasPrefix(comment, "contains filtered") {
@@ -94,7 +94,7 @@ func (a *api) source(node ast.Node) string {
 		}
 		lines = append(lines, code)
 	}
-	return strings.NewReplacer("; }", " }", " struct { }", "", " */ /*", "").Replace(oneLine(strings.Join(lines, " ")))
+	return strings.NewReplacer("; }", " }", "; )", " )", " struct { }", "", " */ /*", "", "interface { }", "interface").Replace(oneLine(strings.Join(lines, " ")))
 }
 
 func (a *api) line(indent, source, name, comment string) {

@@ -23,7 +23,7 @@ import (
 // Fakes returns offers that make a function which only returns zero values return what
 // a failing example expects of it. Where examples disagree, the first one wins.
 func Fakes(tree store.Tree, m *library.Module, p *typed.Package, failing []event.Example) []offer.Offer {
-	b := &builder{finder: newFinder(tree, m, p)}
+	b := &builder{finder: newFinder(offer.NewDraft(tree), m, p)}
 	faked := map[*types.Func]bool{}
 	for _, e := range failing {
 		name, line, _ := event.SplitAt(e.Spec)

@@ -12,14 +12,13 @@ import (
 	"github.com/pawlspec/pawl/internal/doubles"
 	"github.com/pawlspec/pawl/internal/library"
 	"github.com/pawlspec/pawl/internal/offer"
-	"github.com/pawlspec/pawl/internal/store"
 	"github.com/pawlspec/pawl/internal/typed"
 )
 
 // A finder reads one package's tests.
 type finder struct {
 	*typed.Package
-	tree    store.Tree
+	tree    *offer.Draft
 	module  *library.Module
 	doubles []doubles.Double
 
@@ -28,7 +27,7 @@ type finder struct {
 	idents  map[token.Pos]*ast.Ident
 }
 
-func newFinder(tree store.Tree, m *library.Module, p *typed.Package) *finder {
+func newFinder(tree *offer.Draft, m *library.Module, p *typed.Package) *finder {
 	f := &finder{
 		Package: p, tree: tree, module: m, doubles: doubles.In(p),
 		parents: map[ast.Node]ast.Node{}, uses: map[types.Object][]*ast.Ident{}, idents: map[token.Pos]*ast.Ident{},
@@ -77,9 +76,8 @@ type gap struct {
 	sites []ast.Expr // each the whole of the name: x, pkg.X or x.Name
 }
 
-// Declarations returns offers for what the package's tests use and nothing declares. Some
-// names can be worked out only once others exist, so accepting these may lead to more.
-func Declarations(tree store.Tree, m *library.Module, p *typed.Package) []offer.Offer {
+// declarations returns the offers that can be worked out from the code as it stands.
+func declarations(tree *offer.Draft, m *library.Module, p *typed.Package) []offer.Offer {
 	if p.Unparsed != nil {
 		return nil
 	}
@@ -181,6 +179,9 @@ func (f *finder) subjectIn(fixture *types.Named, site ast.Expr) *types.Named {
 	}
 	var embedded []*types.Named
 	for field := range fixture.Underlying().(*types.Struct).Fields() {
+		if field.Embedded() && !typed.Valid(field.Type()) { // it may be the subject, once it exists
+			return nil
+		}
 		if t := typed.Named(field.Type()); field.Embedded() && t != nil && !f.InTest(t.Obj().Pos()) && f.dirOf(t.Obj().Pkg()) != "" {
 			embedded = append(embedded, t)
 		}

@@ -85,10 +85,8 @@ func (d *Draft) Install(ctx context.Context, m *library.Module, names ...string)
 func (d *Draft) Take(ctx context.Context, offers ...Offer) error {
 	needs := map[string][]string{}
 	for _, o := range offers {
-		for _, c := range o.Changes {
-			if err := d.take(c, o.Action+" "+o.Target); err != nil {
-				return fmt.Errorf("%s %s: %w; nothing was written", o.Action, o.Target, err)
-			}
+		if err := d.Change(o); err != nil {
+			return err
 		}
 		for dir, names := range o.Needs {
 			needs[dir] = append(needs[dir], names...)
@@ -104,6 +102,16 @@ func (d *Draft) Take(ctx context.Context, offers ...Offer) error {
 		}
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// Change is Take for one offer, without the packages that it needs.
+func (d *Draft) Change(o Offer) error {
+	for _, c := range o.Changes {
+		if err := d.take(c, o.Action+" "+o.Target); err != nil {
+			return fmt.Errorf("%s %s: %w; nothing was written", o.Action, o.Target, err)
 		}
 	}
 	return nil

@@ -102,16 +102,35 @@ func (o Offer) Preview() string {
 	return strings.ReplaceAll(strings.TrimSpace(text), "\t", "    ")
 }
 
-// Distinct keeps the first of the offers that would do the same job in the same folder.
-func Distinct(offers []Offer) []Offer {
-	seen := map[[3]string]bool{}
-	return slices.DeleteFunc(offers, func(o Offer) bool {
-		job := [3]string{o.Action, o.Target}
-		if len(o.Changes) > 0 {
-			job[2] = path.Dir(o.Changes[len(o.Changes)-1].Path)
+// Prepend puts changes ahead of the offer's own, leaving out any that it would then have twice.
+func (o *Offer) Prepend(changes []Change) {
+	var all []Change
+	for _, c := range slices.Concat(changes, o.Changes) {
+		if !slices.ContainsFunc(all, c.repeats) {
+			all = append(all, c)
 		}
-		again := seen[job]
-		seen[job] = true
-		return again
-	})
+	}
+	o.Changes = all
+}
+
+// SameJob reports whether two offers would do the same thing, if perhaps in different ways.
+func (o Offer) SameJob(other Offer) bool {
+	return o.Action == other.Action && o.Target == other.Target && o.folder() == other.folder()
+}
+
+func (o Offer) folder() string {
+	if len(o.Changes) == 0 {
+		return ""
+	}
+	return path.Dir(o.Changes[len(o.Changes)-1].Path)
+}
+
+// Distinct keeps the first of the offers that would do the same job.
+func Distinct(offers []Offer) (kept []Offer) {
+	for _, o := range offers {
+		if !slices.ContainsFunc(kept, o.SameJob) {
+			kept = append(kept, o)
+		}
+	}
+	return kept
 }

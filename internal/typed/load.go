@@ -14,6 +14,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,6 +38,7 @@ type Package struct {
 	// Unparsed is the first syntax error. What follows one cannot be trusted.
 	Unparsed error
 
+	listing  *build.Package
 	exports  map[string]export
 	imported map[string]*types.Package
 }
@@ -75,32 +77,38 @@ func Listing(dir string, flags []string) *build.Package {
 
 // Load checks a package. Errors in its code are in the result, not in the error.
 func Load(ctx context.Context, r Request) (*Package, error) {
-	listing := Listing(r.Dir, r.Flags)
-	p := &Package{
-		Request: r, Fset: token.NewFileSet(), exports: map[string]export{}, imported: map[string]*types.Package{},
+	return (&Package{Request: r, listing: Listing(r.Dir, r.Flags), exports: map[string]export{}}).With(ctx, nil)
+}
+
+// With checks the package again, as if the files that overlay names by their absolute
+// paths had that content. Other packages stay as they are on disk.
+func (p *Package) With(ctx context.Context, overlay map[string][]byte) (*Package, error) {
+	p = &Package{
+		Request: p.Request, listing: p.listing, exports: p.exports, Fset: token.NewFileSet(), imported: map[string]*types.Package{},
 		Info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Implicits: map[ast.Node]types.Object{},
 		},
 	}
-	imports := slices.DeleteFunc(slices.Concat(listing.Imports, listing.TestImports, listing.XTestImports, r.Also), func(path string) bool {
-		return path == r.ImportPath || path == "C" || strings.HasPrefix(path, "-")
-	})
+	l := p.listing
 	listed := make(chan error, 1)
-	go func() { listed <- p.list(ctx, r.Flags, imports) }()
-	own := p.parse(slices.Concat(listing.GoFiles, listing.CgoFiles, listing.TestGoFiles))
-	external := p.parse(listing.XTestGoFiles)
-	if err := <-listed; err != nil {
+	go func() { listed <- p.list(ctx, slices.Concat(l.Imports, l.TestImports, l.XTestImports, p.Also)) }()
+	added := p.parse(slices.Concat(l.GoFiles, l.CgoFiles, l.TestGoFiles, l.XTestGoFiles), overlay)
+	if err := errors.Join(<-listed, p.list(ctx, added)); err != nil {
 		return nil, err
 	}
-	p.Types, p.External = types.NewPackage(r.ImportPath, listing.Name), types.NewPackage(r.ImportPath+"_test", listing.Name+"_test")
-	p.check(p.Types, own)
-	p.imported[r.ImportPath] = p.Types
-	p.check(p.External, external)
+	p.Types, p.External = types.NewPackage(p.ImportPath, l.Name), types.NewPackage(p.ImportPath+"_test", l.Name+"_test")
+	p.check(p.Types)
+	p.imported[p.ImportPath] = p.Types
+	p.check(p.External)
 	return p, nil
 }
 
-func (p *Package) list(ctx context.Context, flags, imports []string) error {
+func (p *Package) list(ctx context.Context, imports []string) error {
+	imports = slices.DeleteFunc(imports, func(path string) bool {
+		_, known := p.exports[path]
+		return known || path == p.ImportPath || path == "C" || strings.HasPrefix(path, "-")
+	})
 	if len(imports) == 0 {
 		return nil
 	}
@@ -109,7 +117,7 @@ func (p *Package) list(ctx context.Context, flags, imports []string) error {
 		dir = filepath.Dir(dir)
 	}
 	// -trimpath would hide the files that declare things.
-	args := slices.Concat([]string{"list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors"}, flags, []string{"-trimpath=false"}, imports)
+	args := slices.Concat([]string{"list", "-e", "-export", "-deps", "-json=ImportPath,Export,Error,DepsErrors"}, p.Flags, []string{"-trimpath=false"}, imports)
 	out, err := library.Go(ctx, dir, nil, args...)
 	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
 		var e export
@@ -119,21 +127,36 @@ func (p *Package) list(ctx context.Context, flags, imports []string) error {
 	return err
 }
 
-func (p *Package) parse(names []string) (files []*ast.File) {
+// parse reads the named files and the overlay's, and returns what the latter import.
+func (p *Package) parse(names []string, overlay map[string][]byte) (imports []string) {
+	for _, path := range slices.Sorted(maps.Keys(overlay)) {
+		if filepath.Dir(path) == p.Dir && !slices.Contains(names, filepath.Base(path)) {
+			names = append(names, filepath.Base(path))
+		}
+	}
 	for _, name := range names {
-		file, err := parser.ParseFile(p.Fset, filepath.Join(p.Dir, name), nil, parser.ParseComments|parser.SkipObjectResolution)
+		path := filepath.Join(p.Dir, name)
+		var src any
+		if overlay[path] != nil {
+			src = overlay[path]
+		}
+		file, err := parser.ParseFile(p.Fset, path, src, parser.ParseComments|parser.SkipObjectResolution)
 		if p.Unparsed == nil {
 			p.Unparsed = err
 		}
-		if file != nil {
-			files = append(files, file)
+		if file == nil {
+			continue
+		}
+		p.Files = append(p.Files, file)
+		for i := 0; src != nil && i < len(file.Imports); i++ {
+			imports = append(imports, strings.Trim(file.Imports[i].Path.Value, "\"`"))
 		}
 	}
-	p.Files = append(p.Files, files...)
-	return files
+	return imports
 }
 
-func (p *Package) check(pkg *types.Package, files []*ast.File) {
+func (p *Package) check(pkg *types.Package) {
+	files := slices.DeleteFunc(slices.Clone(p.Files), func(file *ast.File) bool { return p.PackageOf(file) != pkg })
 	config := types.Config{Importer: p, FakeImportC: true, Error: func(err error) {
 		if e, ok := errors.AsType[types.Error](err); ok {
 			p.Errors = append(p.Errors, e)
