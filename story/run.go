@@ -98,8 +98,9 @@ func (r *run) load(paths []string) (nothing string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the features: %w (paths are relative to the test's package)", err)
 	}
+	var reader feature.Reader
 	for _, path := range found {
-		f, err := feature.Read(path)
+		f, err := reader.Read(path)
 		if err == nil {
 			r.files = append(r.files, f)
 		} else if chosen.Reaches(path) {

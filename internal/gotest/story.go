@@ -190,7 +190,8 @@ func (p *Package) suitesOf(t source.Test) (suites []Suite) {
 func (s Suite) Covers(file string) bool {
 	return slices.ContainsFunc(s.Paths, func(dir string) bool {
 		_, inside := store.Inside(dir, file)
-		return inside
+		_, atHome := store.Inside(dir, feature.Home(file))
+		return inside || atHome
 	})
 }
 
@@ -201,9 +202,10 @@ func listScenarios(p *Package, s Selection) (found []event.Example) {
 	}
 	for _, suite := range p.Suites() {
 		var files []*feature.File
+		var reader feature.Reader
 		paths, _ := feature.Find(suite.Paths...)
 		for _, name := range paths {
-			if f, err := feature.Read(name); err == nil {
+			if f, err := reader.Read(name); err == nil {
 				files = append(files, f)
 			}
 		}

@@ -117,22 +117,37 @@ func (e *Effect) add(change string, spec *Spec, delta *Delta) {
 	}
 }
 
-// Scenarios returns those that hold once the changes are in force, by capability.
-func (f *Folder) Scenarios(changes []string) ([]Entry, error) {
+// A Placed is a scenario, and how the open changes bear on it.
+type Placed struct {
+	Entry
+	// GoneBy is the change in force that edits, renames or removes this scenario of a main spec.
+	GoneBy string
+	// Draft is set for a scenario of a change that is not in force.
+	Draft bool
+}
+
+// Scenarios returns those of the main specs and those that the open changes add or edit, by
+// capability. A change that cannot be read is an error only if it is started or in force.
+func (f *Folder) Scenarios(stages map[string]Stage) ([]Placed, error) {
 	type place struct {
 		doc  *Doc
 		line int
 	}
-	var all, added []Entry
-	gone := map[place]bool{}
-	for _, change := range changes {
+	var all, added []Placed
+	gone := map[place]string{}
+	for _, change := range f.Changes {
+		stage := stages[change]
 		effect, err := f.Effect(change)
-		if err != nil {
+		if err != nil && (stage.InForce || stage.Started) {
 			return nil, err
 		}
-		added = append(added, effect.New...)
+		for _, s := range effect.New {
+			added = append(added, Placed{Entry: s, Draft: !stage.InForce})
+		}
 		for _, s := range effect.Gone {
-			gone[place{s.Doc, s.From}] = true
+			if stage.InForce {
+				gone[place{s.Doc, s.From}] = change
+			}
 		}
 	}
 	for _, capability := range f.Capabilities("") {
@@ -140,9 +155,11 @@ func (f *Folder) Scenarios(changes []string) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, slices.DeleteFunc(spec.Entries(), func(s Entry) bool { return gone[place{s.Doc, s.From}] })...)
+		for _, s := range spec.Entries() {
+			all = append(all, Placed{Entry: s, GoneBy: gone[place{s.Doc, s.From}]})
+		}
 	}
 	all = append(all, added...)
-	slices.SortStableFunc(all, func(a, b Entry) int { return strings.Compare(a.Capability, b.Capability) })
+	slices.SortStableFunc(all, func(a, b Placed) int { return strings.Compare(a.Capability, b.Capability) })
 	return all, nil
 }

@@ -3,7 +3,6 @@ package capability
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -70,20 +69,42 @@ func (f *Folder) list(dir string) error {
 // With returns the folder as it would be if the files had the given contents. Nil stands for no file.
 func (f *Folder) With(contents map[string][]byte) *Folder {
 	g := &Folder{Root: f.Root, Dir: f.Dir, overlay: contents, docs: map[string]*Doc{}, specs: map[string]*Spec{}}
-	changes := map[string]bool{}
-	for _, file := range slices.AppendSeq(slices.Clone(f.files), maps.Keys(contents)) {
+	files, emptied := slices.Clone(f.files), map[string]bool{}
+	for file, data := range contents {
+		if files = append(files, file); data == nil {
+			emptied[f.ChangeOf(file)] = true
+		}
+	}
+	for _, change := range f.Changes {
+		if !emptied[change] {
+			g.Changes = append(g.Changes, change)
+		}
+	}
+	for _, file := range files {
 		rest, inside := strings.CutPrefix(file, f.Dir+"/")
-		if data, given := contents[file]; given && data == nil || !inside || strings.Contains(rest, "/.") || strings.HasPrefix(rest, "changes/archive/") {
+		if data, given := contents[file]; given && data == nil || !inside || strings.HasPrefix(rest, "changes/archive/") {
 			continue
 		}
-		g.files = append(g.files, file)
-		if parts := strings.SplitN(rest, "/", 3); len(parts) == 3 && parts[0] == "changes" {
-			changes[parts[1]] = true
+		if change := f.ChangeOf(file); change != "" {
+			g.Changes = append(g.Changes, change)
+		}
+		if !strings.Contains(rest, "/.") {
+			g.files = append(g.files, file)
 		}
 	}
 	slices.Sort(g.files)
-	g.files, g.Changes = slices.Compact(g.files), slices.Sorted(maps.Keys(changes))
+	slices.Sort(g.Changes)
+	g.files, g.Changes = slices.Compact(g.files), slices.Compact(g.Changes)
 	return g
+}
+
+// ChangeOf returns the open change whose folder holds the path, or "".
+func (f *Folder) ChangeOf(path string) string {
+	rest, inside := strings.CutPrefix(path, f.Dir+"/changes/")
+	if change, _, within := strings.Cut(rest, "/"); inside && within && change != "archive" && !strings.HasPrefix(change, ".") {
+		return change
+	}
+	return ""
 }
 
 // Path returns the path of something within the folder.

@@ -1,4 +1,4 @@
-// Package feature reads files of scenarios: Gherkin, and Gherkin in Markdown.
+// Package feature reads files of scenarios: Gherkin, Gherkin in Markdown, and OpenSpec.
 // The story runner and the pawl command share it, so they agree on what the
 // scenarios of a file are, what they are called and which steps are outcomes.
 package feature

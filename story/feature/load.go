@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	messages "github.com/cucumber/messages/go/v34"
+
+	"github.com/pawlspec/pawl/story/capability"
 )
 
 // MaxSize is the size in bytes of the largest file that Parse takes.
@@ -51,22 +53,38 @@ func notationOf(path string) (notation, bool) {
 // Is reports whether the path names a file of scenarios.
 func Is(path string) bool {
 	_, ok := notationOf(path)
-	return ok
+	_, _, isSpec := locateSpec(path)
+	return ok || isSpec
 }
 
 // Find lists the files of scenarios among the paths and in the folders among
 // them, each once. Folders are read in lexical order, without hidden entries.
+// OpenSpec's main specs bring the open changes' deltas to them, which come last.
 func Find(paths ...string) ([]string, error) {
-	var found []string
+	var found, deltas []string
 	seen := map[string]bool{}
 	add := func(path string) {
 		if path = filepath.Clean(path); !seen[path] {
 			seen[path] = true
-			found = append(found, path)
+			if at, _, _ := locateSpec(path); at.change != "" {
+				deltas = append(deltas, path)
+			} else {
+				found = append(found, path)
+			}
 		}
 	}
 	for _, root := range paths {
+		brought, err := deltasFor(root)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range brought {
+			add(path)
+		}
 		info, err := os.Stat(root)
+		if err != nil && len(brought) > 0 { // a capability that only a change has so far
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -89,11 +107,13 @@ func Find(paths ...string) ([]string, error) {
 			return nil, fmt.Errorf("%s: %w", root, err)
 		}
 	}
-	return found, nil
+	return append(found, deltas...), nil
 }
 
 // Read parses the file at path.
-func Read(path string) (*File, error) {
+func Read(path string) (*File, error) { return new(Reader).Read(path) }
+
+func readFile(path string) (*File, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxSize {
 		return nil, tooLarge(path)
 	}
@@ -110,9 +130,13 @@ func tooLarge(path string) error {
 
 // Parse reads data in the notation that the path's name implies. Its error is an *Error.
 func Parse(path string, data []byte) (*File, error) {
+	if at, name, ok := locateSpec(path); ok {
+		own := (&capability.Folder{Dir: "openspec"}).SpecPath(at.change, name)
+		return openSpecs(at.root, map[string][]byte{own: data}).file(path, at.change, name)
+	}
 	n, ok := notationOf(path)
 	if !ok {
-		return nil, &Error{path, 1, "not a file of scenarios; its name must end in .feature or .feature.md"}
+		return nil, &Error{path, 1, "not a file of scenarios; its name must end in .feature or .feature.md, or it must be a spec.md of an openspec folder"}
 	}
 	if len(data) > MaxSize {
 		return nil, tooLarge(path)
