@@ -37,6 +37,8 @@ type RunOptions struct {
 	Shard string
 	// GoFlags are flags for `go test`.
 	GoFlags []string
+	// unfinished adds the @draft and @wip scenarios under these absolute paths.
+	unfinished []string
 	// AcceptOffers takes every offer without asking. Fake adds those that fill in expected values.
 	AcceptOffers, Fake bool
 }
@@ -115,6 +117,9 @@ type run struct {
 // narrow applies the flags that select.
 func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {
 	o := r.Options
+	for i := range jobs {
+		jobs[i].Select.Story.Unfinished = o.unfinished
+	}
 	if o.Filter != "" {
 		filter, err := regexp.Compile(o.Filter)
 		if err != nil {

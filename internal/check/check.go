@@ -26,7 +26,9 @@ type Check struct {
 func All() []Check {
 	return []Check{
 		{"build", "code and tests compile, and go vet has no new objection", build},
+		{"specs", "the OpenSpec specs are well formed, and each open change can be merged", specs},
 		{"tests", "every example passes or is skipped: shuffled, under the race detector", tests},
+		{"trace", "each OpenSpec scenario that the change adds, edits or had proven has an example that passed", trace},
 		{"coverage", "enough of the changed statements ran", coverage},
 		{"mutants", "enough of the mutants on the changed lines were caught", mutants},
 		{"lint", "the project's linter accepts the changed lines", lint},

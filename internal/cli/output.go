@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,7 @@ func (c *cli) reporters() ([]report.Reporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	reporters := []report.Reporter{first}
+	reporters := []report.Reporter{cmp.Or(c.instead, first)}
 	if c.format != "" && c.format != c.stdoutFormat() {
 		return reporters, unknownFormat(c.format)
 	}
@@ -110,7 +111,7 @@ func (f *fileReport) Close() error {
 func (c *cli) asker(ctx context.Context) func(string) bool {
 	in, isFile := c.stdin.(*os.File)
 	out, isFileToo := c.stdout.(*os.File)
-	if !isFile || !isFileToo || !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) || c.stdoutFormat() == "agent" {
+	if !isFile || !isFileToo || !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) || c.stdoutFormat() == "agent" || c.instead != nil {
 		return nil
 	}
 	answers := bufio.NewReader(in)

@@ -34,6 +34,12 @@ func (c *cli) commands() []*cobra.Command {
 		c.api(),
 		c.approve(),
 		c.log(),
+		c.validate(),
+		c.list(),
+		c.show(),
+		c.instructions(),
+		c.trace(),
+		c.archive(),
 		c.merge(),
 		c.version(),
 	}
@@ -49,6 +55,8 @@ type cli struct {
 	outs            []string
 	verbose         bool
 	slowest         int
+	// instead, if set, has stdout in place of the format's report.
+	instead report.Reporter
 
 	code int
 }

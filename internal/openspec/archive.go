@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/capability"
 )
 
 // ArchiveOptions waive parts of archiving. None lets a merge lose text.
@@ -36,6 +37,8 @@ type Archive struct {
 	From string `json:"-"`
 	To   string `json:"-"`
 	Root Root   `json:"-"`
+
+	folders []string // within From, parents first
 }
 
 // A SpecEdit is the merge of one delta.
@@ -51,6 +54,15 @@ func (a *Archive) Edits() []store.Edit {
 		edits = append(edits, spec.Edit)
 	}
 	return edits
+}
+
+// Tidy moves the change's empty folders, which no edit can. Left behind, they would count as an open change.
+func (a *Archive) Tidy(p *Project) {
+	for _, folder := range slices.Backward(a.folders) {
+		if os.Remove(p.Abs(a.From+"/"+folder)) == nil {
+			_ = os.MkdirAll(p.Abs(a.To+"/"+folder), 0o777) // it holds nothing
+		}
+	}
 }
 
 func (c Counts) String() string {
@@ -86,7 +98,9 @@ func (p *Project) Archive(ctx context.Context, change string, day time.Time, o A
 		a.Issues = append(a.Issues, issue)
 	}
 	if !o.AllowUnticked {
-		p.checkTicked(&a.Issues, change)
+		tasks, err := p.Tasks(change)
+		a.Issues.unreadable(a.From+"/tasks.md", err)
+		checkTicked(&a.Issues, tasks, "do them and tick them, or pass --allow-unticked")
 	}
 	a.Issues.sort()
 	a.Issues = slices.Compact(a.Issues)
@@ -105,12 +119,10 @@ func (p *Project) Archive(ctx context.Context, change string, day time.Time, o A
 	return a, ctx.Err()
 }
 
-func (p *Project) checkTicked(out *Issues, change string) {
-	tasks, err := p.Tasks(change)
-	out.unreadable(p.Path("changes", change, "tasks.md"), err)
+func checkTicked(out *Issues, tasks []capability.Task, remedy string) {
 	for _, task := range tasks {
 		if !task.Done {
-			out.in(task.Path).add(Error, task.Line, "unticked", "do them and tick them, or pass --allow-unticked",
+			out.in(task.Path).add(Error, task.Line, "unticked", remedy,
 				"%d of %s not ticked, from: %.80s", len(tasks)-ticked(tasks), count(len(tasks), "task"), task.Text)
 			return
 		}
@@ -134,8 +146,12 @@ func (a *Archive) addSpec(p *Project, m *merge) {
 // move adds the edits that move each file of the change, hidden ones too.
 func (a *Archive) move(p *Project) error {
 	return fs.WalkDir(os.DirFS(p.Abs(a.From)), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil {
 			return err
+		}
+		if entry.IsDir() {
+			a.folders = append(a.folders, name)
+			return nil
 		}
 		from := a.From + "/" + name
 		info, err := entry.Info()

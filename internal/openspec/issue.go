@@ -44,6 +44,16 @@ func (i Issue) Event(check string, strict bool) event.Event {
 	if i.Fails(strict) {
 		return i.Finding(check)
 	}
+	return i.Note(check)
+}
+
+// Cosmetic reports whether the issue is a warning that leaves every requirement testable.
+func (i Issue) Cosmetic() bool {
+	return slices.Contains([]string{"placeholder-purpose", "brief-purpose", "shared-scenario-name", "task-number"}, i.Rule)
+}
+
+// Note returns the issue as something that asks for no action.
+func (i Issue) Note(check string) event.Note {
 	note := event.Note{Check: check, At: event.At(i.Path, i.Line), Message: i.Message}
 	if i.Remedy != "" {
 		note.Message += "; " + i.Remedy

@@ -71,6 +71,8 @@ const (
 type Item struct {
 	ID   string `json:"id"`
 	Kind Kind   `json:"type"`
+
+	archived bool
 }
 
 // Items returns the items of the given kinds, sorted by name.
@@ -82,7 +84,7 @@ func (p *Project) Items(kinds ...Kind) []Item {
 			names = p.Capabilities("")
 		}
 		for _, name := range names {
-			items = append(items, Item{name, kind})
+			items = append(items, Item{ID: name, Kind: kind})
 		}
 	}
 	slices.SortStableFunc(items, func(a, b Item) int { return strings.Compare(a.ID, b.ID) })

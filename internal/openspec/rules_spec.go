@@ -157,7 +157,7 @@ func checkNamesakes(out fileIssues, requirements []capability.Requirement) {
 			if other, taken := first[s.Name]; !taken {
 				first[s.Name] = r
 			} else if other.From != r.From {
-				out.add(Warning, s.Line(), "duplicate-scenario", "rename one, or claim them as [scenario: CAPABILITY/REQUIREMENT/SCENARIO]",
+				out.add(Warning, s.Line(), "shared-scenario-name", "rename one, or claim them as [scenario: CAPABILITY/REQUIREMENT/SCENARIO]",
 					"requirement %q on line %d also has a scenario %q", other.Name, other.Line(), s.Name)
 			}
 		}

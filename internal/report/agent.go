@@ -51,6 +51,10 @@ func (a *agent) Report(e event.Event) {
 		if a.verbose || e.State != event.CheckPassed {
 			a.write(e)
 		}
+	case event.Scenario:
+		if a.verbose || !e.Aside {
+			a.write(e)
+		}
 	case event.Finding:
 		e.Detail = event.Cut(e.Detail)
 		a.write(e)

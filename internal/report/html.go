@@ -28,6 +28,7 @@ type html struct {
 	problems []template.HTML
 	chapters map[chapterKey]*chapter
 	checks   checklist
+	trace    traceTables
 	remarks  []string
 	fatal    []event.Fatal
 	mutants  mutantsByFile
@@ -65,7 +66,7 @@ type htmlExcerpt struct {
 
 func newHTML(w io.Writer, _ Options) Reporter {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
+		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "proofMark": proofMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
 	}).Parse(pageTemplate)
 	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}, mutants: mutantsByFile{}}
 }
@@ -80,6 +81,8 @@ func (h *html) Report(e event.Event) {
 		h.add(e)
 	case event.Mutant:
 		h.mutants.add(e)
+	case event.Scenario:
+		h.trace.add(e)
 	case event.Finding:
 		h.checks.named(e.Check).addFinding(e)
 	case event.Check:
@@ -157,7 +160,8 @@ func (h *html) write(s event.Summary) {
 		Problems           []template.HTML
 		Features, Packages []*chapter
 		Remarks            []string
-	}{RunStarted: h.started, Summary: s, Against: baseOf(h.started), Took: duration(float64(s.DurationMS)), Fatal: h.fatal, Problems: h.problems, Remarks: h.remarks}
+		Trace              traceTables
+	}{Trace: h.trace, RunStarted: h.started, Summary: s, Against: baseOf(h.started), Took: duration(float64(s.DurationMS)), Fatal: h.fatal, Problems: h.problems, Remarks: h.remarks}
 	if s.Mutants != nil {
 		data.Mutants, data.Mutated = mutantTotals(*s.Mutants), h.mutants.marked(&h.source)
 	}

@@ -25,7 +25,8 @@ type pretty struct {
 	groups    []*group
 	streaming *group
 	numbered  int
-	within    string // the parent of the last example in a verbose list
+	within    string         // the parent of the last example in a verbose list
+	traced    event.Scenario // the last row of a trace
 	checks    checklist
 	mutants   mutantList
 	slowest   slowest
@@ -87,6 +88,8 @@ func (r *pretty) Report(e event.Event) {
 		r.example(e)
 	case event.Mutant:
 		r.mutants.add(r, e)
+	case event.Scenario:
+		r.scenario(e)
 	case event.Finding:
 		r.checks.named(e.Check).addFinding(e)
 	case event.Check:

@@ -21,6 +21,7 @@ var streamed = []event.Event{
 	Slow{},
 	event.Mutant{},
 	event.Shard{},
+	event.Scenario{},
 	event.Finding{},
 	event.Check{},
 	event.Note{},
@@ -57,6 +58,7 @@ func streamSchema(t *testing.T) *jsonschema.Schema {
 	types := map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {}}
 	enum(types, event.Passing, event.Failing, event.Error, event.Pending, event.Skipped, event.Risky, event.NotRun)
 	enum(types, event.Build, event.Panic, event.Timeout, event.Race, event.Exit, event.Setup, event.Ambiguous)
+	enum(types, event.Proven, event.Disproven, event.Unproven)
 	enum(types, event.CheckPassed, event.CheckFailed, event.CheckSkipped)
 	enum(types, event.Killed, event.TimedOut, event.Survived, event.Uncovered, event.Invalid, event.Ignored)
 	root := &jsonschema.Schema{

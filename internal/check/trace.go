@@ -1,0 +1,149 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/openspec"
+)
+
+// trace answers for the scenarios that the change adds, edits or stops proving.
+func trace(ctx context.Context, s *Subject) (Result, error) {
+	now, base, skipped, err := s.openspec()
+	if now == nil {
+		return Result{Skipped: skipped}, err
+	}
+	suite, err := s.Suite(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(suite.Unbuilt) > 0 {
+		return s.RedSuite(), nil
+	}
+	t, err := traceOf(now, suite.Examples)
+	if err != nil {
+		return Result{Findings: []event.Finding{{Rule: "unreadable", Message: err.Error(), Remedy: "mend that file"}}}, nil
+	}
+	if len(t.Rows)+len(t.Strays) == 0 {
+		return Result{Skipped: "no main spec or started change has a scenario"}, nil
+	}
+	var unproven []*openspec.Row
+	for _, row := range t.Rows {
+		e := row.Event()
+		e.Aside = true
+		if s.Emit(e); e.State != event.Proven {
+			unproven = append(unproven, row)
+		}
+	}
+	r := Result{Detail: fmt.Sprintf("%d of %s proven", len(t.Rows)-len(unproven), count(len(t.Rows), "scenario"))}
+	owed, err := s.owedAtBase(ctx, base, unproven, t.Strays)
+	old := 0
+	for _, row := range unproven {
+		if owed[row.Key()]--; owed[row.Key()] >= 0 {
+			old++
+		} else {
+			r.Findings = append(r.Findings, t.Finding(row))
+		}
+	}
+	for _, stray := range t.Strays {
+		if f := t.StrayFinding(stray); owed[stray.Key()] > 0 {
+			r.Notes = append(r.Notes, event.Note{At: f.At, Message: f.Message + ", as at the base"})
+		} else {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	if old > 0 {
+		r.Notes = append(r.Notes, event.Note{Message: count(old, "scenario") + " unproven, as at the base; see them with: pawl trace"})
+	}
+	return r, err
+}
+
+func traceOf(p *openspec.Project, examples map[string][]event.Example) (*openspec.Trace, error) {
+	stages, err := p.Stages()
+	if err != nil {
+		return nil, err
+	}
+	return p.Trace(stages, slices.Concat(slices.Collect(maps.Values(examples))...))
+}
+
+// owedAtBase counts, by key, the scenarios that were unproven at the base and the claims that were stray.
+func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unproven []*openspec.Row, strays []openspec.Stray) (map[string]int, error) {
+	owed := map[string]int{}
+	if len(unproven)+len(strays) == 0 {
+		return owed, nil
+	}
+	suite, err := s.Suite(ctx)
+	if err != nil {
+		return owed, err
+	}
+	examples := suite.Examples
+	if len(s.Change.Files) > 0 {
+		dirs, err := s.mayHaveProved(ctx, suite)
+		if err != nil {
+			return owed, err
+		}
+		for _, row := range unproven {
+			for _, e := range row.Examples {
+				dirs = append(dirs, e.Dir)
+			}
+		}
+		for _, stray := range strays {
+			dirs = append(dirs, stray.Example.Dir)
+		}
+		slices.Sort(dirs)
+		if examples, err = s.Past.Examples(ctx, slices.Compact(dirs)); err != nil {
+			return owed, err
+		}
+	}
+	// A base that cannot be read excuses nothing.
+	if t, _ := traceOf(base, examples); t != nil {
+		for _, row := range t.Rows {
+			if row.State() != event.Proven {
+				owed[row.Key()]++
+			}
+		}
+		for _, stray := range t.Strays {
+			owed[stray.Key()]++
+		}
+	}
+	return owed, nil
+}
+
+// mayHaveProved returns the folders in which the base may have proved what nothing proves now:
+// those of changed Go files, of the packages whose tests import them, and of packages with
+// stories or claims, whose names may come from any file.
+func (s *Subject) mayHaveProved(ctx context.Context, suite *Suite) ([]string, error) {
+	w, err := s.Workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	code, data := map[string]bool{}, map[string]bool{}
+	for _, f := range s.Change.Files {
+		dir := path.Dir(f.Path)
+		if strings.HasSuffix(f.Path, ".go") || path.Base(f.Path) == "go.mod" {
+			code[dir] = true
+			continue
+		}
+		for w.PackageIn(dir) == nil && dir != "." {
+			dir = path.Dir(dir)
+		}
+		data[dir] = true
+	}
+	dirs := slices.Collect(maps.Keys(code))
+	for _, p := range w.Packages {
+		_, tellsStories := p.ScenarioHosts(true)
+		affected := data[p.Rel] || len(data) > 0 && (tellsStories || slices.ContainsFunc(suite.Examples[p.Rel], openspec.MakesClaim))
+		for _, dep := range p.TestDeps() {
+			affected = affected || code[dep.Rel]
+		}
+		if affected && p.HasTests() {
+			dirs = append(dirs, p.Rel)
+		}
+	}
+	return dirs, nil
+}
