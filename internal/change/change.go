@@ -74,6 +74,11 @@ func (r *Repo) Since(ctx context.Context, base Base) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.compare(ctx, base, paths)
+}
+
+// compare returns the change to those of the paths, which are sorted, that differ from the base.
+func (r *Repo) compare(ctx context.Context, base Base, paths []string) (*Change, error) {
 	old, err := r.ReadAt(ctx, base.Commit, paths...)
 	if err != nil {
 		return nil, err

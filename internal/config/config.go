@@ -34,6 +34,7 @@ type Paths struct {
 	AcceptanceTests Globs  `toml:"acceptance_tests"`
 	UnitTests       Globs  `toml:"unit_tests"`
 	Src             Globs  `toml:"src"`
+	Designs         Globs  `toml:"designs"`
 	Agentlog        string `toml:"agentlog"`
 }
 
@@ -62,6 +63,8 @@ type Threshold struct {
 type Workflow struct {
 	Approvals bool   `toml:"approvals"`
 	Signers   string `toml:"signers"`
+	// ReviewBudget is the most scenarios, criteria or decisions that one approval may cover.
+	ReviewBudget int `toml:"review_budget"`
 }
 
 // Lanes lists further files that each lane may write.
@@ -95,6 +98,7 @@ func Default() Config {
 		Go:       Go{Timeout: "10m"},
 		Coverage: Threshold{Min: 80},
 		Mutation: Threshold{Min: 80},
+		Workflow: Workflow{ReviewBudget: 15},
 	}
 }
 

@@ -125,6 +125,9 @@ func (c Config) invalid() (key, problem, fix string) {
 	if d, err := time.ParseDuration(c.Go.Timeout); err != nil || d <= 0 {
 		return "go.timeout", fmt.Sprintf("is %q", c.Go.Timeout), `write a duration, such as "10m"`
 	}
+	if c.Workflow.ReviewBudget < 1 {
+		return "workflow.review_budget", fmt.Sprintf("is %d", c.Workflow.ReviewBudget), "write how many scenarios one approval may cover, such as 15"
+	}
 	providers := []string{"anthropic", "openai", "google", "grok", "deepseek", "ollama"}
 	if c.AI.Provider != "" && !slices.Contains(providers, c.AI.Provider) {
 		return "ai.provider", fmt.Sprintf("is %q", c.AI.Provider), near.Hint(c.AI.Provider, providers)

@@ -26,6 +26,7 @@ func (c *Config) lists() []list {
 		{"paths.acceptance_tests", &c.Paths.AcceptanceTests, false},
 		{"paths.unit_tests", &c.Paths.UnitTests, false},
 		{"paths.src", &c.Paths.Src, false},
+		{"paths.designs", &c.Paths.Designs, false},
 		{"coverage.strict", &c.Coverage.Strict, false},
 		{"mutation.strict", &c.Mutation.Strict, false},
 		{"lanes.spec", &c.Lanes.Spec, true},
@@ -65,6 +66,10 @@ func Stricter(base, now Config) (Config, []Loosening) {
 	if base.Workflow.Approvals && !now.Workflow.Approvals {
 		note("workflow.approvals", "was turned off")
 		now.Workflow.Approvals = true
+	}
+	if was := base.Workflow.ReviewBudget; now.Workflow.ReviewBudget > was {
+		note("workflow.review_budget", "went from %d to %d", was, now.Workflow.ReviewBudget)
+		now.Workflow.ReviewBudget = was
 	}
 	if lost := without(base.Go.Tags, now.Go.Tags); len(lost) > 0 {
 		note("go.tags", "lost %q", lost)

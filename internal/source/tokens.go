@@ -155,12 +155,16 @@ type File struct {
 	Fset   *token.FileSet
 	Syntax *ast.File
 	Tokens []Token
+	// Broken is set if it has a syntax error.
+	Broken bool
 }
 
 // Parse reads what it can of src. Syntax errors are the build's to report.
 func Parse(path string, src []byte) *File {
 	f := &File{Path: path, Src: src, Fset: token.NewFileSet(), Tokens: Tokens(src)}
-	f.Syntax, _ = parser.ParseFile(f.Fset, path, append([]byte{}, src...), parser.ParseComments|parser.SkipObjectResolution)
+	var err error
+	f.Syntax, err = parser.ParseFile(f.Fset, path, append([]byte{}, src...), parser.ParseComments|parser.SkipObjectResolution)
+	f.Broken = err != nil
 	return f
 }
 

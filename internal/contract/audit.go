@@ -1,0 +1,221 @@
+package contract
+
+import (
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/pawlspec/pawl/internal/change"
+	"github.com/pawlspec/pawl/internal/contract/freeze"
+	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/ledger"
+	"github.com/pawlspec/pawl/story/feature"
+)
+
+// Audit returns the ways in which the files depart from what people approved of a contract.
+// Tags that do not mirror the phase have the rule "tag".
+func (b *Board) Audit(c *Contract) ([]event.Finding, error) {
+	if c.Phase == Done && !c.IsDesign() {
+		return b.auditDone(c)
+	}
+	found := b.auditTags(c)
+	if !c.Record.Binds() {
+		return found, nil
+	}
+	documents := slices.Concat(slices.Collect(maps.Keys(c.Record.Locked)), c.Files)
+	slices.Sort(documents)
+	for _, file := range slices.Compact(documents) {
+		data, err := b.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		if ledger.Digest(file, data) == c.Record.Locked[file] || b.consented(c.Record, file, data) {
+			continue
+		}
+		what := "has changed since it was approved"
+		if data == nil {
+			what = "was approved, and is gone"
+		}
+		found = append(found, settled(finding("locked", file, "put it back, or ask a person to run "+c.Command("reopen"), "%s %s", file, what), file))
+	}
+	for _, file := range b.frozenAndBeside(c.Record.Frozen) {
+		f, err := b.Cut(file)
+		if err != nil {
+			return nil, err
+		}
+		breaches := c.Record.Frozen.Breaches(f, b.frozenElsewhere(file))
+		if data, _ := b.Read(file); len(breaches) == 0 || b.consented(c.Record, file, data) { // Cut has read it
+			continue
+		}
+		for _, breach := range breaches {
+			remedy := "undo that; if the test is wrong, run " + escalate(c.Name) + ", and a person can mend it and run pawl approve edit " + event.Quote(file)
+			found = append(found, settled(finding("frozen", breach.At, remedy, "frozen for %s: %s", c.Name, breach.Message), file))
+		}
+	}
+	return found, nil
+}
+
+// settled makes a finding one that `pawl approve edit` can settle.
+func settled(f event.Finding, files ...string) event.Finding {
+	f.Files = files
+	return f
+}
+
+// frozenAndBeside returns the frozen files, and the Go tests that are compiled with them.
+func (b *Board) frozenAndBeside(set freeze.Set) []string {
+	files, seen := set.Files(), map[string]bool{}
+	for _, file := range set.Files() {
+		if dir := path.Dir(file); set.Beside(file) && !seen[dir] {
+			seen[dir] = true
+			entries, _ := os.ReadDir(b.Tree.Abs(dir)) // if it is gone, so are the frozen files
+			for _, entry := range entries {
+				if other := path.Join(dir, entry.Name()); hasSuffixFold(other, "_test.go") && !entry.IsDir() {
+					files = append(files, other)
+				}
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// auditTags compares the tags with the ledger.
+func (b *Board) auditTags(c *Contract) []event.Finding {
+	tag := func(at, remedy, format string, args ...any) []event.Finding {
+		return []event.Finding{finding("tag", at, remedy, format, args...)}
+	}
+	records := func(verb string) string {
+		return "put it back; or, if a person meant to approve, they record that with: " + c.Command(verb)
+	}
+	data, _ := b.Read(c.Path) // a kind that is not one file has no tags
+	tagged := c.Kind.Name == FeatureKind || c.Kind.Name == SpecKind
+	f, _ := b.file(c.Path)
+	switch {
+	case !tagged || data == nil:
+	case c.Unapproved && c.Record.Phase != Draft:
+		remedy := "tag it @draft @wip; a person approves it with: " + c.Command("approve spec")
+		return []event.Finding{settled(finding("tag", c.Path, remedy, "%s has no @draft or @wip tag, and no person has approved it", c.Name), c.Path)}
+	case c.Phase == Draft:
+		wasSo := f.Before() != nil && !hasTagLine(f.Before(), feature.Draft) && hasTagLine(f.Before(), feature.WIP)
+		lacks := !hasTagLine(data, feature.Draft) || c.Kind.Name == FeatureKind && slices.ContainsFunc(c.Scenarios, func(s Scenario) bool { return !slices.Contains(s.Tags, feature.Draft) })
+		if lacks && c.Changed && f.Path != "" && !wasSo && b.Config.Workflow.Approvals && !b.adopted(c.Path) {
+			return tag(c.Path, records("approve spec"), "%s lacks @draft, and the ledger has no approval of it", c.Name)
+		}
+	case c.Phase.InFlight():
+		for _, s := range c.Scenarios {
+			switch locked := c.Record.Locked[s.File] != ""; {
+			case locked && !s.Unfinished() && c.Phase == Red:
+				return tag(s.At(), records("approve done"), "@wip is gone from %s, and the ledger has it as red", c.Name)
+			case locked && !s.Unfinished():
+				return tag(s.At(), "put it back: it comes off after "+c.Command("approve red")+" and "+c.Command("approve done"), "@wip is gone from %s, and the ledger has it as specified", c.Name)
+			case slices.Contains(s.Tags, feature.Draft):
+				return tag(s.At(), "take @draft off; or, if a person meant to send it back, they record that with: "+c.Command("reopen"), "%s is tagged @draft, and the ledger has it as %s", c.Name, c.Phase)
+			}
+		}
+	}
+	return nil
+}
+
+// auditDone guards a contract between its last approval and the base, where `kept` takes over.
+func (b *Board) auditDone(c *Contract) ([]event.Finding, error) {
+	if !b.finishedHere(c) {
+		return nil, nil
+	}
+	present := map[string]bool{}
+	for _, s := range slices.Concat(c.Scenarios, c.Others) {
+		present[s.Digest()] = true
+	}
+	var changed []string
+	for _, file := range slices.Sorted(maps.Keys(c.Record.Locked)) {
+		data, err := b.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		if ledger.Digest(file, data) != c.Record.Locked[file] && !b.consented(c.Record, file, data) {
+			changed = append(changed, file)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.Record.Scenarios)) {
+		if len(changed) > 0 && !present[c.Record.Scenarios[key]] && !b.elsewhere(c.Record.Scenarios[key]) {
+			remedy := "put it back, or tag the new text @draft @wip; to drop it, ask a person to run: pawl approve edit"
+			return []event.Finding{settled(finding("locked", changed[0], remedy, "%q was approved as done in this change, and has changed or gone since", key), changed...)}, nil
+		}
+	}
+	return nil, nil
+}
+
+// elsewhere reports whether a changed contract has a finished scenario with the digest.
+func (b *Board) elsewhere(digest string) bool {
+	return slices.ContainsFunc(b.Contracts, func(c *Contract) bool {
+		return c.Changed && slices.ContainsFunc(c.Others, func(s Scenario) bool { return s.Digest() == digest })
+	})
+}
+
+// Unwired returns a finding for each wiring point that is still marked.
+func (b *Board) Unwired(c *Contract) ([]event.Finding, error) {
+	var found []event.Finding
+	for _, file := range c.Record.Frozen.Files() {
+		f, err := b.Cut(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, at := range c.Record.Frozen.Unwired(f) {
+			found = append(found, finding("unwired", at, "wire it to the real code, and remove the comment", "a %s point of %s remains", freeze.Marker, c.Name))
+		}
+	}
+	return found, nil
+}
+
+// Erased returns a finding for each damaged ledger file, and each open escalation that the change removes.
+func (b *Board) Erased() []event.Finding {
+	var found []event.Finding
+	for _, d := range b.Damage {
+		found = append(found, finding("ledger", d.At, ledger.Remedy, "the ledger is damaged: %s", d.Cause))
+	}
+	if b.Change == nil {
+		return found
+	}
+	for _, f := range b.Change.Files {
+		if b.isLog(f.Path) && slices.ContainsFunc(lostEscalations(f.Path, f.Old, f.New), func(e Escalation) bool { return !b.resolved(e) }) {
+			found = append(found, settled(finding("escalation", f.Path, "put it back; a person resolves it with pawl approve escalation", "an escalation that no person has resolved is gone"), f.Path))
+		}
+	}
+	return found
+}
+
+// InChange reports whether an unfinished contract is part of the change. A red one is part of
+// every change to code, since nothing says which code is its own.
+func (b *Board) InChange(c *Contract) bool {
+	if c.Changed || c.Phase != Red || b.Change == nil {
+		return c.Changed
+	}
+	return len(b.Change.Files) == 0 || slices.ContainsFunc(b.Change.Files, func(f change.File) bool {
+		role := b.RoleOf(f.Path)
+		return role == Source || role == Test
+	})
+}
+
+// Covers reports whether an approval of a contract in this change covers the present
+// content of a file: a document as it was approved, or a test as it was frozen.
+func (b *Board) Covers(file string) (*Contract, bool) {
+	data, err := b.Read(file)
+	if err != nil {
+		return nil, false
+	}
+	digest := ledger.Digest(file, data)
+	for _, c := range b.Contracts {
+		if r := c.Record; b.InChange(c) && c.Phase != Draft && (r.Locked[file] == digest || r.Covers[file] == digest) {
+			return c, true
+		} else if b.InChange(c) && c.Phase == Red && r.Covers[file] != "" && b.onlyWired(r, file) {
+			return c, true
+		}
+	}
+	return nil, false
+}
+
+// onlyWired reports whether a file that red covered has since changed only by additions and at wiring points.
+func (b *Board) onlyWired(r *Record, file string) bool {
+	f, err := b.Cut(file)
+	return err == nil && len(r.Frozen[file]) > 0 && len(r.Frozen.Breaches(f, b.frozenElsewhere(file))) == 0
+}
