@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -24,20 +26,44 @@ import (
 // session runs one command with its reports, and sets the exit code.
 func (c *cli) session(ctx context.Context, name string, command func(context.Context, *app.Session) error) {
 	reporters, err := c.reporters()
+	if len(reporters) == 0 {
+		fmt.Fprintln(c.stderr, "pawl:", err)
+		c.code = app.ExitMisuse
+		return
+	}
 	if err != nil {
 		command = func(context.Context, *app.Session) error { return err }
 	}
+	stdout, files := reporters[0], reporters[1:]
+	if len(files) > 0 { // a reader that closes stdout must not end pawl before they are written
+		broken := make(chan os.Signal, 1)
+		signal.Notify(broken, syscall.SIGPIPE)
+		defer signal.Stop(broken)
+	}
+	var unwritten []error
 	env := app.Env{Dir: c.dir, ConfigFile: c.configFile, Ask: c.asker(ctx), Sink: func(e event.Event) {
-		for _, r := range reporters {
+		for _, r := range files {
 			r.Report(e)
 		}
-	}}
-	c.code = app.Do(ctx, env, name, command)
-	for _, r := range reporters {
-		if err := r.Close(); err != nil {
-			fmt.Fprintln(c.stderr, "pawl:", err)
-			c.code = max(c.code, app.ExitAct)
+		// The files are written first, so that the summary can count one that was not.
+		if summary, last := e.(event.Summary); last {
+			for _, r := range files {
+				if err := r.Close(); err != nil {
+					unwritten = append(unwritten, err)
+					stdout.Report(event.Fatal{Message: err.Error(), Remedy: "give --out a file that can be written"})
+				}
+			}
+			summary.Actionable += len(unwritten)
+			e = summary
 		}
+		stdout.Report(e)
+	}}
+	if c.code = app.Do(ctx, env, name, command); len(unwritten) > 0 {
+		c.code = max(c.code, app.ExitAct)
+	}
+	if failed := stdout.Close(); failed != nil { // so what it was told may be lost too
+		fmt.Fprintln(c.stderr, "pawl:", errors.Join(append(unwritten, err, failed)...))
+		c.code = max(c.code, app.ExitAct)
 	}
 }
 
@@ -104,7 +130,10 @@ type fileReport struct {
 }
 
 func (f *fileReport) Close() error {
-	return errors.Join(f.Reporter.Close(), store.WriteFile(f.path, f.content.Bytes(), 0o666))
+	if err := errors.Join(f.Reporter.Close(), store.WriteFile(f.path, f.content.Bytes(), 0o666)); err != nil {
+		return fmt.Errorf("cannot write the report %s: %w", f.path, err)
+	}
+	return nil
 }
 
 // asker returns the way to ask a person, or nil if there is no one to ask.

@@ -23,12 +23,15 @@ type node struct {
 
 	paused, panicked bool
 	isParent         bool
-	running          int      // children that have started, and are neither paused nor ended
-	ended            []string // children
-	childFailed      bool
-	failures         []record
-	expectation      *event.Expectation
-	logs             string
+	resumed          bool // it is parallel, and its turn has come
+	// alone is the collector's resumptions when it began to run, or -1 if others were running.
+	alone       int
+	running     int      // children that have started, and are neither paused nor ended
+	ended       []string // children
+	childFailed bool
+	failures    []record
+	expectation *event.Expectation
+	logs        string
 
 	guest  *guest // set if a framework runs it
 	isHost bool
@@ -51,6 +54,9 @@ type collector struct {
 	inputs []input
 	// printed is the output's size at the last record, and lastEnd at the last test's end.
 	printed, lastEnd int64
+
+	// resumed counts the parallel tests under way, and resumptions all that there have been.
+	resumed, resumptions int
 
 	greeted, planned, done, timedOut bool
 	// failed is set once any example has failed or erred, and stopped if that ends the run.
@@ -105,7 +111,24 @@ func (c *collector) begin(r record) {
 	parent.isParent = true
 	c.nodes[r.name] = &node{name: r.name, labels: append(slices.Clip(parent.labels), label), parent: parent,
 		declared: c.place(r.field(2)), printed: c.printed, since: time.Now()}
+	c.noteCompany(c.nodes[r.name])
 }
+
+// noteCompany records whether tests other than those above n are running as it begins.
+func (c *collector) noteCompany(n *node) {
+	others := c.resumed
+	for above := n; above != nil; above = above.parent {
+		if above.resumed {
+			others--
+		}
+	}
+	if n.alone = c.resumptions; others > 0 {
+		n.alone = -1
+	}
+}
+
+// sharedOutput heads output that may be another test's: a process has one stdout.
+const sharedOutput = "[printed while other tests were running too]\n"
 
 func (c *collector) update(n *node, r record) {
 	switch r.op {
@@ -115,6 +138,10 @@ func (c *collector) update(n *node, r record) {
 	case "cont":
 		n.paused, n.since, n.printed = false, time.Now(), c.printed
 		n.parent.running++
+		n.resumed = true
+		c.resumed++
+		c.resumptions++
+		c.noteCompany(n)
 	case "step":
 		c.step(n, r)
 	case "fail":
@@ -169,7 +196,9 @@ func (c *collector) end(n *node, r record) {
 }
 
 func (c *collector) close(n *node) {
-	delete(c.nodes, n.name)
+	if delete(c.nodes, n.name); n.resumed {
+		c.resumed--
+	}
 	if !n.paused {
 		n.parent.running--
 	}
@@ -237,7 +266,7 @@ func (c *collector) explainFailure(n *node, e *event.Example) {
 		message := strings.TrimSpace(first.field(0))
 		e.Message = event.Cut(cmp.Or(expectation.Headline(message), e.Message))
 		e.Expectation = cmp.Or(e.Expectation, expectation.Parse(message))
-		e.Spec = cmp.Or(c.failedAt(first.fields[min(1, len(first.fields)):]), e.Spec)
+		e.Spec = cmp.Or(c.failedAt(first.from(1)), e.Spec)
 		// The log is worth showing only when it holds more than that message.
 		if len(n.failures) == 1 && n.guest == nil && strings.Count(logs, "\n") <= strings.Count(strings.TrimSuffix(first.field(0), "\n"), "\n") {
 			logs = ""
@@ -246,6 +275,9 @@ func (c *collector) explainFailure(n *node, e *event.Example) {
 	if slices.ContainsFunc(n.failures, func(r record) bool { return r.field(0) == raceMessage }) {
 		c.explainRace(e, c.output.read(n.printed, c.printed, 1<<20))
 		return
+	}
+	if strings.TrimSpace(printed) != "" && n.guest == nil && n.alone != c.resumptions {
+		printed, logs = logs+"\n", sharedOutput+printed
 	}
 	e.Output = event.Cut(strings.TrimSpace(printed + logs))
 }

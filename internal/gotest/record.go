@@ -49,3 +49,6 @@ func (r record) field(i int) string {
 	}
 	return ""
 }
+
+// from returns the fields from the ith on.
+func (r record) from(i int) []string { return r.fields[min(i, len(r.fields)):] }

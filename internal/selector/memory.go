@@ -4,9 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/source"
 	"github.com/pawlspec/pawl/internal/store"
 )
 
@@ -14,6 +16,8 @@ import (
 type Memory struct {
 	// Names holds the test behind each id that a briefing gave.
 	Names map[string]string
+	// Decoys holds, by id, the names that look as if they were above a test and are not.
+	Decoys map[string][]string
 	// Failed holds the examples that called for action when they last ran, by id.
 	Failed map[string]Failure
 
@@ -35,6 +39,9 @@ func Recall(cache store.Cache) *Memory {
 	if m.Names == nil || m.Failed == nil {
 		m.Names, m.Failed = map[string]string{}, map[string]Failure{}
 	}
+	if m.Decoys == nil {
+		m.Decoys = map[string][]string{}
+	}
 	m.fresh = map[string]Failure{}
 	return &m
 }
@@ -46,7 +53,30 @@ func (m *Memory) Note(e event.Example) {
 	}
 	if e.State.Actionable() {
 		m.fresh[e.ID] = Failure{e.Dir, e.Test}
+		delete(m.Decoys, e.ID)
+		if names := decoys(e.Test, strings.Split(e.Name, event.Separator)[1:]); len(names) > 0 && e.Kind == "" {
+			m.Decoys[e.ID] = names
+		}
 	}
+}
+
+// decoys returns the starts of a test's name that end at a slash within one of its labels.
+// Subtest "a" is no parent of subtest "a/b", though their names say so.
+func decoys(test string, labels []string) (names []string) {
+	if source.SubtestName(strings.Join(labels, "/")) != test {
+		return nil
+	}
+	at := 0
+	for _, label := range labels {
+		label = source.SubtestName(label)
+		for i := range len(label) {
+			if label[i] == '/' {
+				names = append(names, test[:at+i])
+			}
+		}
+		at += len(label) + 1
+	}
+	return names
 }
 
 // Save stores the memory. finished are the jobs that ran to their end: what they
@@ -76,9 +106,13 @@ func (m *Memory) Save(ctx context.Context, cache store.Cache, finished []gotest.
 	}
 	if len(latest.Names) > maxNames {
 		clear(latest.Names)
+		clear(latest.Decoys)
 	}
 	for id, f := range m.fresh {
 		latest.Failed[id], latest.Names[id] = f, f.Test
+		if delete(latest.Decoys, id); m.Decoys[id] != nil {
+			latest.Decoys[id] = m.Decoys[id]
+		}
 	}
 	return store.Save(cache, memoryEntry, latest)
 }

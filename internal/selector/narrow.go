@@ -92,9 +92,11 @@ func Nothing(w *gotest.Workspace, what []string, filter string) Miss {
 	var names []string
 	for _, p := range w.Packages {
 		for _, e := range p.List(gotest.Selection{}) {
-			names = append(names, e.Name[strings.LastIndex(e.Name, event.Separator)+len(event.Separator):])
+			names = append(names, strings.Split(e.Name, event.Separator)[1:]...)
 		}
 	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	m := Miss{What: strings.Join(what, " ")}
 	if filter != "" {
 		for _, name := range near.Names(filter, names, 3) {

@@ -166,12 +166,12 @@ func byID(p *gotest.Package, id string, memory *Memory) gotest.Selection {
 		return gotest.Selection{}
 	}
 	if name, ok := memory.Names[id]; ok {
-		return gotest.Selection{Only: []string{name}}
+		return gotest.Selection{Only: []string{name}, Skip: memory.Decoys[id]}
 	}
 	for _, t := range p.Tests() {
 		for _, c := range append([]source.Case{t.Case}, t.Cases...) {
 			if event.ID(p.ImportPath, c.Name) == id {
-				return gotest.Selection{Only: []string{c.Name}}
+				return gotest.Selection{Only: []string{c.Name}, Skip: decoys(c.Name, c.Labels)}
 			}
 		}
 	}
@@ -214,6 +214,9 @@ func testsAt(tests []source.Test, file string, line int) []string {
 
 // union joins selections within a package. Where they narrow in different ways it selects more, never less.
 func union(selections []gotest.Selection) gotest.Selection {
+	if len(selections) == 1 {
+		return selections[0]
+	}
 	gather := func(field func(gotest.Selection) []string) []string {
 		var all []string
 		for _, s := range selections {
