@@ -33,6 +33,8 @@ type RunOptions struct {
 	Timeout  time.Duration
 	Seed     int64
 	Parallel int
+	// Saved, if any, are files just saved, as absolute paths: only what they can affect runs.
+	Saved []string
 	// Shard is "I/N": run the Ith of N parts.
 	Shard string
 	// GoFlags are flags for `go test`.
@@ -140,6 +142,13 @@ func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, erro
 	}
 	if o.Failed {
 		jobs = selector.Failed(jobs, r.memory)
+	}
+	if len(o.Saved) > 0 {
+		hasTests := func(job gotest.Job) bool { return job.Package.HasTests() }
+		had := slices.ContainsFunc(jobs, hasTests)
+		if jobs = selector.Saved(jobs, o.Saved, r.memory); had && !slices.ContainsFunc(jobs, hasTests) {
+			r.mayBeEmpty = "the save affects no example"
+		}
 	}
 	if o.Shard != "" {
 		shard, err := parseShard(o.Shard)

@@ -77,11 +77,19 @@ func (c *cli) stdoutFormat() string {
 	return "pretty"
 }
 
+// live returns stdout if it is a terminal that can be redrawn, or else nil.
+func (c *cli) live() *os.File {
+	if f, ok := c.stdout.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		return f
+	}
+	return nil
+}
+
 // reporters returns the report for stdout, even with an error, and then those of --out.
 func (c *cli) reporters() ([]report.Reporter, error) {
 	plain := report.Options{Verbose: c.verbose, Profile: c.slowest}
 	options := plain
-	if f, ok := c.stdout.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+	if f := c.live(); f != nil {
 		options.Live, options.Color = true, os.Getenv("NO_COLOR") == ""
 		options.Width, _, _ = term.GetSize(int(f.Fd()))
 	}

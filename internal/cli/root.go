@@ -24,6 +24,7 @@ import (
 func (c *cli) commands() []*cobra.Command {
 	return []*cobra.Command{
 		c.run(),
+		c.watch(),
 		c.check(),
 		c.mutate(),
 		c.describe(),
