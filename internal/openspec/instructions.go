@@ -79,7 +79,7 @@ func (p *Project) Instructions(what, change, schema string) (*Instructions, erro
 	if err != nil {
 		return nil, err
 	}
-	in := &Instructions{Change: change, Context: strings.TrimSpace(p.Config.Context), Root: pl.Root}
+	in := &Instructions{Change: change, Context: p.Config.Context, Root: pl.Root}
 	if what == "archive" {
 		in.Guidance = p.Config.Operations[what].Guidance
 		return in, nil
@@ -95,7 +95,7 @@ func (p *Project) Instructions(what, change, schema string) (*Instructions, erro
 	} else if !ok {
 		return nil, event.Misusef(near.Hint(what, names), "schema %q has no artifact %q", pl.Schema, what)
 	}
-	in.Context = p.Config.Context
+	in.Context = strings.TrimSpace(in.Context)
 	return in, p.writing(in, pl, a)
 }
 

@@ -125,7 +125,7 @@ func (t *Trace) hint(s Stray) string {
 // Claim returns what to put in an example's name to claim the row.
 func (t *Trace) Claim(r *Row) string {
 	return r.claim(slices.ContainsFunc(t.byKey[claimKey(r.ID())], func(other *Row) bool {
-		return other.GoneBy == "" && other.Requirement.Name != r.Requirement.Name
+		return other.GoneBy == "" && (r.Draft || !other.Draft) && other.Requirement.Name != r.Requirement.Name
 	}))
 }
 

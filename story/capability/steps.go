@@ -41,7 +41,8 @@ type Code struct {
 // so that nothing which the scenario demands goes unchecked.
 func (d *Doc) Steps(s Scenario) []Step {
 	var steps []Step
-	depth, comment := 0, false // depth is the indent of the last step
+	depth := 0                     // the indent of the last step
+	comment, noted := false, false // noted is set when prose has come after it
 	for i := s.From + 1; i < s.To; i++ {
 		line := d.Lines[i]
 		var step *Step
@@ -49,6 +50,9 @@ func (d *Doc) Steps(s Scenario) []Step {
 			step = &steps[len(steps)-1]
 		}
 		if line.Code {
+			if noted { // the block illustrates the note
+				step = nil
+			}
 			i = d.readCode(step, i, s.To)
 			continue
 		}
@@ -72,6 +76,7 @@ func (d *Doc) Steps(s Scenario) []Step {
 				step.Table = append(step.Table, Row{i + 1, cells(text)})
 			}
 		case step.last != i-1 || step.Code != nil || text[0] == '>' || text[0] == '#':
+			noted = true
 			continue
 		case step.Table != nil:
 			row := step.Table[len(step.Table)-1].Cells
@@ -79,7 +84,7 @@ func (d *Doc) Steps(s Scenario) []Step {
 		default:
 			step.Text, i = d.wrapped(step.Text, i, s.To)
 		}
-		steps[len(steps)-1].last = i
+		steps[len(steps)-1].last, noted = i, false
 	}
 	return steps
 }
