@@ -25,8 +25,8 @@ const (
 	causeAmbiguous = "ambiguous"
 )
 
-func (s scenario) record() *detail.Record {
-	return &detail.Record{Declared: s.at(s.Line), Feature: s.file.Title, Tags: s.Tags, Labels: s.Labels()}
+func (r *run) record(s scenario) *detail.Record {
+	return &detail.Record{Runner: r.declared.String(), Declared: s.at(s.Line), Feature: s.file.Title, Tags: s.Tags, Labels: s.Labels()}
 }
 
 // conclude tells the testing package, its reader and pawl how the scenario ended.
@@ -138,7 +138,7 @@ func (a *attempt) print(t *testing.T) {
 }
 
 func (a *attempt) record(worst *stage, state, cause, message string) *detail.Record {
-	r := a.scenario.record()
+	r := a.run.record(a.scenario)
 	r.Cause, r.Message, r.Spec = cause, message, r.Declared
 	if state != passing && state != notRun {
 		r.State = state

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pawlspec/pawl/spec"
@@ -110,7 +111,7 @@ func (g *glue) defineType(name, pattern string, fn any, at place) {
 		g.faultf(at, "parameter type {%s}: want a func(string, ...) (T[, error]), not %T", name, fn)
 		return
 	}
-	t, err := g.types.Define(name, g.spell(f.Type().Out(0)), pattern)
+	t, err := g.types.Define(name, f.Type().Out(0).String(), pattern)
 	if err != nil {
 		g.faultf(at, "%v", err)
 		return
@@ -151,10 +152,18 @@ func (t *transform) apply(arg cukexpr.Arg) (reflect.Value, error) {
 	return out[0], nil
 }
 
-// spell names a type as code in the world's package would.
-func (g *glue) spell(t reflect.Type) string {
-	home, _, _ := strings.Cut(strings.TrimLeft(g.world.String(), "*"), ".")
-	return regexp.MustCompile(`\b`+regexp.QuoteMeta(home)+`\.`).ReplaceAllString(t.String(), "")
+// spell names a type as the code of a function would, given that function's full name.
+func spell(t reflect.Type, in string) string {
+	named := t
+	for named.Name() == "" && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, named.Kind()) {
+		named = named.Elem()
+	}
+	// In a function's name, the last part of its package's path has its dots escaped.
+	if named.PkgPath() == "" || !strings.HasPrefix(strings.ReplaceAll(in, "%2e", "."), named.PkgPath()+".") {
+		return t.String()
+	}
+	qualifier, _, _ := strings.Cut(named.String(), ".")
+	return regexp.MustCompile(`\b`+regexp.QuoteMeta(qualifier)+`\.`).ReplaceAllString(t.String(), "")
 }
 
 type hookKind int

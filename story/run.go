@@ -25,6 +25,7 @@ type run struct {
 	t        *testing.T
 	glue     *glue
 	declared place
+	home     string // the function that called Run
 	env      control.Options
 
 	files     []*feature.File
@@ -194,7 +195,10 @@ func (r *run) eachStep(visit func(*Step, []cukexpr.Hit)) {
 }
 
 func (r *run) writeSnippets() map[string][]string {
-	w := snippet.Writer{World: r.glue.spell(r.glue.world), Types: &r.glue.types}
+	w := snippet.Writer{World: spell(r.glue.world, r.home), Types: &r.glue.types}
+	for _, t := range r.glue.transforms {
+		t.GoType = spell(t.fn.Type().Out(0), r.home)
+	}
 	var undefined []*Step
 	r.eachStep(func(step *Step, hits []cukexpr.Hit) {
 		if len(hits) == 0 {
@@ -304,7 +308,7 @@ func (r *run) one(sc scenario, parallel bool) {
 	}()
 	passed = r.t.Run(sc.Name, func(t *testing.T) {
 		if r.details != nil { // so that pawl can place a scenario that crashes or hangs
-			record := sc.record()
+			record := r.record(sc)
 			record.Provisional = true
 			r.write(t, record)
 		}

@@ -134,7 +134,8 @@ func (s *Suite[W]) Run(t *testing.T, paths ...string) {
 	if len(paths) == 0 {
 		paths = []string{"features"}
 	}
-	(&run{t: t, glue: &s.glue, Options: s.Options, declared: caller()}).all(paths)
+	pc, _, _, _ := runtime.Caller(1)
+	(&run{t: t, glue: &s.glue, Options: s.Options, declared: caller(), home: runtime.FuncForPC(pc).Name()}).all(paths)
 }
 
 // Current returns the scenario that t belongs to, or nil if there is none.

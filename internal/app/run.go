@@ -13,6 +13,7 @@ import (
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/selector"
 	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/feature"
 	"github.com/pawlspec/pawl/story/tagexpr"
 )
 
@@ -23,6 +24,8 @@ type RunOptions struct {
 	Tags      string
 	// Spec and Story each keep one kind of example: scenarios, or all the rest.
 	Spec, Story bool
+	// Messages has the suites' Cucumber Messages emitted, for a report that is made of them.
+	Messages bool
 	// DryRun matches the steps of scenarios with definitions, and runs nothing.
 	DryRun   bool
 	List     bool
@@ -52,6 +55,8 @@ type Ran struct {
 	Failures  []gotest.BuildFailure
 	// Unpassed are the examples that call for action, up to maxUnpassed.
 	Unpassed []event.Example
+	// Unrun are the features that were asked for and that no suite runs.
+	Unrun []*feature.File
 }
 
 const maxUnpassed = 1000
@@ -61,6 +66,7 @@ func afterRun() []func(context.Context, *Session, *Ran) error {
 	return []func(context.Context, *Session, *Ran) error{
 		offerDeclarations,
 		offerFakes,
+		offerSteps,
 	}
 }
 
@@ -92,6 +98,7 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	} else if err := r.execute(ctx, jobs); err != nil {
 		return err
 	}
+	r.reportDefined()
 	r.requireScenarios(selectors)
 	r.requireExamples()
 	for _, follow := range afterRun() {
@@ -114,6 +121,8 @@ type run struct {
 	features map[string]bool
 	// explained is set once a finding has said why a feature did not run.
 	explained bool
+	// defined counts the scenarios in which a dry run found nothing amiss.
+	defined int
 }
 
 // narrow applies the flags that select.
@@ -188,6 +197,11 @@ func (r *run) execute(ctx context.Context, jobs []gotest.Job) error {
 		Exec:     gotest.ExecOptions{Timeout: o.Timeout, Seed: o.Seed, FailFast: o.FailFast},
 		Parallel: o.Parallel, Recall: !o.NoCache,
 	}
+	collect, err := r.askForMessages(jobs)
+	if err != nil {
+		return err
+	}
+	defer collect()
 	var finished []gotest.Job
 	for len(jobs) > 0 {
 		reached := map[string]bool{} // by folder and name, each example and the tests above it
@@ -256,9 +270,11 @@ func (r *run) example(e event.Example) {
 		r.Unpassed = append(r.Unpassed, e)
 	}
 	r.noteFeature(e.Declared)
-	if !r.Options.DryRun || e.State.Actionable() {
-		r.memory.Note(e)
+	if r.Options.DryRun && e.State == event.Skipped && e.Runner != "" {
+		r.noteDefined(e)
+		return
 	}
+	r.memory.Note(e)
 	r.Emit(e)
 }
 
@@ -294,9 +310,7 @@ func (r *run) requireExamples() {
 	}
 	slices.Sort(what[len(o.Selectors):])
 	switch {
-	case r.examples > r.skipped, r.explained:
-	case o.DryRun && r.examples > 0:
-		r.Emit(event.Note{Message: "dry run: every step has a definition, and none was run"})
+	case r.examples > r.skipped, r.explained, r.defined > 0:
 	case r.mayBeEmpty != "":
 		r.Emit(event.Note{Message: r.mayBeEmpty})
 	case r.examples > 0:

@@ -31,6 +31,9 @@ func (c *cli) session(ctx context.Context, name string, command func(context.Con
 		c.code = app.ExitMisuse
 		return
 	}
+	if err == nil && c.wantsMessages() && name != "run" {
+		err = event.Misusef("use it with pawl run", "pawl %s does not write the messages or cucumber format", name)
+	}
 	if err != nil {
 		command = func(context.Context, *app.Session) error { return err }
 	}
@@ -65,6 +68,13 @@ func (c *cli) session(ctx context.Context, name string, command func(context.Con
 		fmt.Fprintln(c.stderr, "pawl:", errors.Join(append(unwritten, err, failed)...))
 		c.code = max(c.code, app.ExitAct)
 	}
+}
+
+func (c *cli) wantsMessages() bool {
+	return slices.ContainsFunc(append(slices.Clip(c.outs), c.format), func(out string) bool {
+		format, _, _ := strings.Cut(out, "=")
+		return report.WantsMessages(format)
+	})
 }
 
 func (c *cli) stdoutFormat() string {

@@ -31,6 +31,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.exemplify(),
 		c.double(),
 		c.accept(),
+		c.steps(),
 		c.lib(),
 		c.api(),
 		c.approve(),

@@ -25,6 +25,7 @@ func (c *cli) run() *cobra.Command {
 		if err := readRunArgs(cmd, args, &o); err != nil {
 			return err
 		}
+		o.Messages = c.wantsMessages()
 		return app.Run(ctx, s, o)
 	})
 	c.runFlags(cmd, &o)

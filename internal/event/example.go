@@ -80,6 +80,8 @@ type Example struct {
 	Feature string `json:"feature,omitempty"`
 	// Cached is set when the result comes from an earlier run on the same inputs.
 	Cached bool `json:"cached,omitempty"`
+	// Runner is the line at which a scenario's suite is run.
+	Runner string `json:"-"`
 	// Notes came with the result, and are reported as events of their own.
 	Notes []Note `json:"-"`
 }
@@ -92,8 +94,15 @@ type Listed struct {
 	Tags []string `json:"tags,omitempty"`
 }
 
-func (Example) Event() string { return "example" }
-func (Listed) Event() string  { return "listed" }
+// Messages hands the reports that want it what one suite wrote as Cucumber Messages.
+type Messages struct {
+	Dir  string // the suite's package, from which its paths are given
+	File string // absolute; it is removed once the event has been reported
+}
+
+func (Messages) Event() string { return "messages" }
+func (Example) Event() string  { return "example" }
+func (Listed) Event() string   { return "listed" }
 
 // Weight is the number of examples that the entry stands for.
 func (e Example) Weight() int { return max(e.Count, 1) }

@@ -66,7 +66,7 @@ func (d *details) refine(e *event.Example, place func(string) string) {
 	if !ok {
 		return
 	}
-	e.Kind, e.Feature, e.Tags = r.Kind, r.Feature, r.Tags
+	e.Kind, e.Feature, e.Tags, e.Runner = r.Kind, r.Feature, r.Tags, place(r.Runner)
 	if above, ok := strings.CutSuffix(e.Name, strings.Join(r.Labels, "/")); ok {
 		e.Name = above + strings.Join(r.Labels, event.Separator)
 	}

@@ -90,7 +90,7 @@ func idleSuite(e event.Example) bool {
 }
 
 // suiteFault reports whether a result is about a whole suite or file, and so about whatever is selected in it.
-func suiteFault(e event.Example) bool { return e.Kind == Stories && len(e.Steps) == 0 }
+func suiteFault(e event.Example) bool { return e.Kind == Stories && e.Runner == "" && len(e.Steps) == 0 }
 
 func (s Selection) control(p *Package) control.Options {
 	o := control.Options{Tags: s.Tags, Unfinished: s.Story.Unfinished, AllOutcomes: s.Story.AllOutcomes, DryRun: s.Story.DryRun}
@@ -141,7 +141,7 @@ func (p *Package) ScenarioHosts(storyOnly bool) (names []string, uses bool) {
 // A Suite is a call of a story suite's Run that a test spells out, as in s.Run(t, "features").
 type Suite struct {
 	Test source.Test
-	Call *ast.CallExpr
+	Line int
 	// Paths are its files and folders, absolute.
 	Paths []string
 }
@@ -169,7 +169,7 @@ func (p *Package) suitesOf(t source.Test) (suites []Suite) {
 		if _, takesT := call.Args[0].(*ast.Ident); !isMethod || !takesT || method.Sel.Name != "Run" {
 			continue
 		}
-		suite := Suite{Test: t, Call: call}
+		suite := Suite{Test: t, Line: t.LineOf(call.Lparen)}
 		for _, arg := range call.Args[1:] {
 			if text, ok := arg.(*ast.BasicLit); ok && text.Kind == token.STRING {
 				name, _ := strconv.Unquote(text.Value)

@@ -27,7 +27,7 @@ func newShard(w io.Writer, _ Options) Reporter { return newAgent(w, Options{Verb
 
 func (a *agent) Report(e event.Event) {
 	switch e := e.(type) {
-	case event.Progress:
+	case event.Progress, event.Messages:
 	case event.Offer:
 		a.offers = append(a.offers, e)
 	case event.Example:

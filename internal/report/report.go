@@ -50,6 +50,8 @@ func formats() []format {
 		{"html", newHTML},
 		{"stryker", newStryker},
 		{"shard", newShard},
+		{"messages", newMessages},
+		{"cucumber", newCucumber},
 	}
 }
 

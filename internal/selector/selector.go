@@ -110,7 +110,7 @@ func Resolve(w *gotest.Workspace, selectors []Selector, memory *Memory) ([]gotes
 				chosen[p], hit = append(chosen[p], selection), hit || p.HasTests()
 			}
 		}
-		if !hit && (s.IsDir || s.ID != "" || !feature.Is(s.Path)) { // the run says why a feature gave no result
+		if !hit && !s.OnlyFeatures(w) { // the run says why a feature gave no result
 			misses = append(misses, s.miss(w))
 		}
 	}
@@ -121,6 +121,21 @@ func Resolve(w *gotest.Workspace, selectors []Selector, memory *Memory) ([]gotes
 		}
 	}
 	return jobs, misses
+}
+
+// OnlyFeatures reports whether the selector names a feature, or a folder with features and no tests.
+func (s Selector) OnlyFeatures(w *gotest.Workspace) bool {
+	if s.ID != "" || !s.IsDir {
+		return s.ID == "" && feature.Is(s.Path)
+	}
+	if slices.ContainsFunc(w.Packages, func(p *gotest.Package) bool {
+		_, below := store.Inside(s.Path, p.Dir)
+		return below && p.HasTests()
+	}) {
+		return false
+	}
+	files, _ := feature.Find(s.Path)
+	return len(files) > 0
 }
 
 // in returns what the selector selects in one package.

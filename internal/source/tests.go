@@ -36,7 +36,12 @@ type Test struct {
 	Uses []Case
 	// Imports are the paths of the packages that it and its Uses mention.
 	Imports []string
+
+	fset *token.FileSet
 }
+
+// LineOf returns the line of a position in the test's Syntax.
+func (t Test) LineOf(pos token.Pos) int { return t.fset.PositionFor(pos, false).Line }
 
 // Leaves returns the test's innermost known cases, or the test itself if it has none.
 func (t Test) Leaves() []Case {
@@ -123,7 +128,7 @@ func (s *suite) index(file *ast.File) {
 }
 
 func (s *suite) test(file *ast.File, fn *ast.FuncDecl) Test {
-	t := Test{Case: s.at(fn, Case{}, fn.Name.Name), Decl: fn, Syntax: file, MayNest: strings.HasPrefix(fn.Name.Name, "Fuzz")}
+	t := Test{Case: s.at(fn, Case{}, fn.Name.Name), Decl: fn, Syntax: file, fset: s.fset, MayNest: strings.HasPrefix(fn.Name.Name, "Fuzz")}
 	seen := map[string]bool{fn.Name.Name: true}
 	for queue := []ast.Node{fn}; len(queue) > 0; queue = queue[1:] {
 		ast.Inspect(queue[0], func(n ast.Node) bool {

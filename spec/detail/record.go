@@ -27,6 +27,8 @@ type Record struct {
 	Tags        []string     `json:"tags,omitempty"`
 	Steps       []Step       `json:"steps,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Runner is the line at which a scenario's suite is run.
+	Runner string `json:"runner,omitempty"`
 	// Labels are the parts of the subtest's own name, where slashes join several.
 	Labels []string `json:"labels,omitempty"`
 	Notes  []Note   `json:"notes,omitempty"`
