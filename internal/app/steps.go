@@ -144,7 +144,7 @@ func (p *stepsPlan) make(ctx context.Context, unrun []*feature.File) error {
 		if err != nil {
 			return err
 		}
-		dir, runs := steps.Home(m, f.Path)
+		dir, runs := steps.Home(p.draft.Tree, m, f.Path)
 		runner, err := p.adopter(m, dir, runs, f.Path)
 		switch {
 		case err != nil:

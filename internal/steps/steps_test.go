@@ -13,18 +13,19 @@ import (
 )
 
 func TestASuiteLivesWhereGoWillFindIt(t *testing.T) {
+	tree := store.Tree{Root: t.TempDir()}
 	for file, want := range map[string]string{
 		"features/a.feature":                 "features runs features",
 		"pay/features/cards/a.feature":       "pay/features runs pay/features",
 		"pay/testdata/features/a.feature":    "features runs pay/testdata/features",
 		"specs/pay/features/a.feature":       "features runs specs",
-		"openspec/changes/x/specs/a/spec.md": "features runs openspec",
+		"openspec/changes/x/specs/a/spec.md": "features runs openspec/specs/a",
 		"docs/a.feature.md":                  "features runs docs",
 		"a.feature":                          "features runs a.feature",
 	} {
-		dir, runs := Home(&library.Module{Dir: "."}, file)
+		dir, runs := Home(tree, &library.Module{Dir: "."}, file)
 		spec.Expect(t, dir+" runs "+runs).ToEqual(want)
-		dir, runs = Home(&library.Module{Dir: "sub"}, "sub/"+file)
+		dir, runs = Home(tree, &library.Module{Dir: "sub"}, "sub/"+file)
 		spec.Expect(t, dir+" runs "+runs).ToEqual("sub/" + strings.Replace(want, "runs ", "runs sub/", 1))
 	}
 }

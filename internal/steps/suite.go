@@ -13,6 +13,7 @@ import (
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/library"
 	"github.com/pawlspec/pawl/internal/offer"
+	"github.com/pawlspec/pawl/internal/store"
 	"github.com/pawlspec/pawl/story/cukexpr"
 	"github.com/pawlspec/pawl/story/feature"
 	"github.com/pawlspec/pawl/story/snippet"
@@ -23,7 +24,11 @@ var runnerTemplate string
 
 // Home says in which folder the suite of a feature belongs, and which file or
 // folder that suite runs. All three are given from the project's root.
-func Home(m *library.Module, file string) (dir, runs string) {
+func Home(tree store.Tree, m *library.Module, file string) (dir, runs string) {
+	if capability := feature.Home(tree.Abs(file)); capability != tree.Abs(file) { // archiving does not move it
+		runs, _ = store.Inside(tree.Root, capability)
+		return path.Join(m.Dir, "features"), runs
+	}
 	prefix := strings.TrimPrefix(m.Dir+"/", "./")
 	parts := strings.Split(strings.TrimPrefix(path.Dir(file)+"/", prefix), "/")
 	for i, part := range parts {
@@ -36,7 +41,7 @@ func Home(m *library.Module, file string) (dir, runs string) {
 		}
 	}
 	switch runs = path.Dir(file); parts[0] {
-	case "specs", "openspec":
+	case "specs":
 		runs = path.Join(m.Dir, parts[0])
 	case "", ".":
 		runs = file
