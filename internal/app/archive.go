@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/openspec"
 	"github.com/pawlspec/pawl/story/capability"
@@ -42,9 +43,8 @@ func Archive(ctx context.Context, s *Session, o ArchiveOptions) (*Archived, erro
 	if err != nil {
 		return nil, err
 	}
-	if stages[change].Unfinished && len(p.Capabilities(change)) > 0 {
-		s.Emit(event.Finding{Check: "archive", Rule: "unapproved", At: a.From, Message: "approvals are on, and no person has approved this change as done",
-			Remedy: "see whose turn it is with: pawl status"})
+	if err := s.requireApproval(p, change); err != nil {
+		return nil, err
 	}
 	if s.Actionable() == 0 && !o.AllowUnproven && !o.Waive.SkipSpecs {
 		if err := s.requireProof(ctx, p, stages, change); err != nil {
@@ -63,6 +63,20 @@ func Archive(ctx context.Context, s *Session, o ArchiveOptions) (*Archived, erro
 	}
 	s.Emit(event.Wrote{Path: a.To, Action: "created", Detail: "moved from " + a.From})
 	return &Archived{a, a.Root}, nil
+}
+
+// requireApproval emits a finding if the change is a contract that is not done.
+func (s *Session) requireApproval(p *openspec.Project, change string) error {
+	book, err := contract.Open(s.project)
+	if err != nil {
+		return err
+	}
+	phase, err := book.ChangePhase(p.Path("changes", change))
+	if phase != "" && phase != contract.Done {
+		s.Emit(event.Finding{Check: "archive", Rule: "unapproved", At: p.Path("changes", change), Remedy: "see whose turn it is with: pawl status",
+			Message: fmt.Sprintf("no person has approved this change as done: its phase is %s", phase)})
+	}
+	return err
 }
 
 // requireProof emits a finding for each scenario that the change owes, and each claim that it would strand.

@@ -27,6 +27,7 @@ type Book struct {
 	kinds   []*Kind
 	records sync.Map // by path, a func() (*Record, error)
 	edits   func() []ledger.Entry
+	specs   specFolder
 }
 
 // A Standing is the little of a record that most questions need.

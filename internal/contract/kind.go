@@ -41,11 +41,13 @@ const (
 	FeatureKind = "feature"
 	SpecKind    = "spec"
 	DesignKind  = "design"
+	ChangeKind  = "change"
 )
 
 // Kinds is the table of kinds. The first that owns a file has it.
 func Kinds() []*Kind {
 	return []*Kind{
+		changeKind(),
 		featureKind(),
 		specKind(),
 		designKind(),

@@ -67,6 +67,12 @@ func (p *Project) metadata(change string) (metadata, error) {
 	return decode[metadata](path, data)
 }
 
+// SkipsSpecs reports whether a change says that it has no delta on purpose, and has none.
+func (p *Project) SkipsSpecs(change string) bool {
+	meta, err := p.metadata(change)
+	return err == nil && meta.SkipSpecs && len(p.Capabilities(change)) == 0
+}
+
 // maxYAML is the size in bytes of the largest YAML file that is read.
 const maxYAML = 1 << 20
 

@@ -94,6 +94,16 @@ func (p *Project) archived() []string {
 	return p.history.archived
 }
 
+// ArchivedAs returns the folders in the archive of the changes that had a name.
+func (p *Project) ArchivedAs(change string) (homes []string) {
+	for _, name := range p.archived() {
+		if name == change || name == dateOf(name)+"-"+change {
+			homes = append(homes, p.Path("changes", "archive", name))
+		}
+	}
+	return homes
+}
+
 // rivals returns the archived changes that modified a requirement of the capability.
 func (p *Project) rivals(name string) []rival {
 	if found, ok := p.history.rivals[name]; ok {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -39,7 +40,7 @@ func (f *Folder) Stages() (map[string]Stage, error) {
 			if err != nil {
 				return nil, err
 			}
-			stage = Stage{Started: started || action == "done", InForce: action != "" && action != "reopen", Unfinished: action != "done"}
+			stage = Stage{Started: started || action == "done", InForce: action != "", Unfinished: action != "done"}
 		}
 		stages[change] = stage
 	}
@@ -69,7 +70,7 @@ func asksApproval(config string) bool {
 	return false
 }
 
-// lastApproval returns the last action in a change's ledger that moved its phase, or "".
+// lastApproval returns the last approval in a change's ledger that still stands, or "".
 func (f *Folder) lastApproval(home, change string) (action string, err error) {
 	contract := strings.TrimPrefix(f.Abs(f.Path("changes", change)), f.Abs(home))
 	ledger := path.Join(home, ".pawl/approvals", strings.ReplaceAll(contract, string(os.PathSeparator), "/")+".jsonl")
@@ -78,13 +79,20 @@ func (f *Folder) lastApproval(home, change string) (action string, err error) {
 		return "", err
 	}
 	for i, line := range d.Lines {
-		var entry struct{ Action string }
+		var entry struct {
+			Action string
+			Lists  struct{ Phase []string }
+		}
 		if !line.Blank() && json.Unmarshal([]byte(line.Text), &entry) != nil {
 			return "", &Error{ledger, i + 1, "the ledger is damaged; restore it with git"}
 		}
 		switch entry.Action {
-		case "spec", "red", "done", "reopen":
+		case "spec", "red", "done":
 			action = entry.Action
+		case "reopen": // it may go back only as far as specified
+			if action = ""; slices.Contains(entry.Lists.Phase, "specified") {
+				action = "spec"
+			}
 		}
 	}
 	return action, nil

@@ -12,8 +12,6 @@ import (
 	"unicode/utf8"
 
 	messages "github.com/cucumber/messages/go/v34"
-
-	"github.com/pawlspec/pawl/story/capability"
 )
 
 // MaxSize is the size in bytes of the largest file that Parse takes.
@@ -129,10 +127,10 @@ func tooLarge(path string) error {
 }
 
 // Parse reads data in the notation that the path's name implies. Its error is an *Error.
+// Unlike Read it looks at no other file, so an OpenSpec spec or delta gives all its scenarios, untagged.
 func Parse(path string, data []byte) (*File, error) {
 	if at, name, ok := locateSpec(path); ok {
-		own := (&capability.Folder{Dir: "openspec"}).SpecPath(at.change, name)
-		return openSpecs(at.root, map[string][]byte{own: data}).file(path, at.change, name)
+		return parseSpec(path, at.change, name, data)
 	}
 	n, ok := notationOf(path)
 	if !ok {

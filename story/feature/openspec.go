@@ -85,18 +85,29 @@ type specFolder struct {
 	err    error
 }
 
-func openSpecs(root string, contents map[string][]byte) *specFolder {
-	f := &specFolder{byPath: map[string][]capability.Placed{}}
-	if f.Folder, f.err = capability.Open(root, "openspec"); contents != nil {
-		f.Folder = f.With(contents)
-	}
-	var all []capability.Placed
-	if f.err == nil {
+func openSpecs(root string) *specFolder {
+	f := &specFolder{}
+	if f.Folder, f.err = capability.Open(root, "openspec"); f.err == nil {
 		f.stages, f.err = f.Stages()
 	}
+	return f.placed()
+}
+
+// parseSpec reads a spec or delta as if its folder held nothing else.
+func parseSpec(path, change, name string, data []byte) (*File, error) {
+	empty := &capability.Folder{Dir: "openspec"}
+	contents := map[string][]byte{empty.SpecPath("", name): nil}
+	contents[empty.SpecPath(change, name)] = append([]byte{}, data...)
+	f := &specFolder{Folder: empty.With(contents), stages: map[string]capability.Stage{change: {InForce: true}}}
+	return f.placed().file(path, change, name)
+}
+
+func (f *specFolder) placed() *specFolder {
+	var all []capability.Placed
 	if f.err == nil {
 		all, f.err = f.Scenarios(f.stages)
 	}
+	f.byPath = map[string][]capability.Placed{}
 	for _, s := range all {
 		if s.GoneBy == "" {
 			f.byPath[s.Doc.Path] = append(f.byPath[s.Doc.Path], s)
@@ -115,26 +126,26 @@ func (r *Reader) Read(path string) (*File, error) {
 		r.folders = map[string]*specFolder{}
 	}
 	if r.folders[at.root] == nil {
-		r.folders[at.root] = openSpecs(at.root, nil)
+		r.folders[at.root] = openSpecs(at.root)
 	}
 	return r.folders[at.root].file(path, at.change, name)
 }
 
 // file returns a spec or delta as a feature, with a rule for each requirement.
-func (s *specFolder) file(path, change, name string) (*File, error) {
-	if s.err != nil {
-		return nil, specError(path, s.SpecPath(change, name), s.err)
+func (f *specFolder) file(path, change, name string) (*File, error) {
+	if f.err != nil {
+		return nil, specError(path, f.SpecPath(change, name), f.err)
 	}
-	doc, err := s.Doc(s.SpecPath(change, name))
+	doc, err := f.Doc(f.SpecPath(change, name))
 	if err != nil {
-		return nil, specError(path, s.SpecPath(change, name), err)
+		return nil, specError(path, f.SpecPath(change, name), err)
 	}
 	if doc.OpenFence != 0 {
 		return nil, &Error{path, doc.OpenFence, "this code block never ends, so the scenarios after it cannot be read"}
 	}
-	uri, newID, placed := filepath.ToSlash(path), ids(path), s.byPath[doc.Path]
+	uri, newID, placed := filepath.ToSlash(path), ids(path), f.byPath[doc.Path]
 	feature := &messages.Feature{Location: lineAt(1), Language: "en", Keyword: "Capability", Name: name, Tags: []*messages.Tag{}, Children: []*messages.FeatureChild{}}
-	stage, suffix := s.stages[change], ""
+	stage, suffix := f.stages[change], ""
 	if change != "" && !stage.InForce {
 		// The scenario that a draft edits still runs, and keeps its name.
 		feature.Tags, suffix = append(feature.Tags, &messages.Tag{Location: lineAt(1), Name: Draft, Id: newID()}), " ("+change+")"
@@ -151,19 +162,19 @@ func (s *specFolder) file(path, change, name string) (*File, error) {
 		}
 		rule.Children = append(rule.Children, &messages.RuleChild{Scenario: specScenario(p.Entry, newID)})
 	}
-	f := &File{Path: path, Document: &messages.GherkinDocument{Uri: uri, Feature: feature, Comments: []*messages.Comment{}},
+	file := &File{Path: path, Document: &messages.GherkinDocument{Uri: uri, Feature: feature, Comments: []*messages.Comment{}},
 		Source: &messages.Source{Uri: uri, Data: doc.Source, MediaType: messages.SourceMediaType_TEXT_X_CUCUMBER_GHERKIN_MARKDOWN}}
-	if err := compile(f, len(doc.Lines), newID); err != nil {
+	if err := compile(file, len(doc.Lines), newID); err != nil {
 		return nil, err
 	}
 	// Names leave the requirement out, as claims do, and so outlive its renaming and the archive.
 	for i, p := range placed {
-		sc, r := &f.Scenarios[i], p.Requirement
+		sc, r := &file.Scenarios[i], p.Requirement
 		sc.Name, sc.heads = name+"/"+sc.Title+suffix, []string{name}
 		sc.spans = []span{{1, 1}, {r.Line(), r.Scenarios[0].From}, {p.Line(), p.To}}
 	}
-	Distinguish([]*File{f})
-	return f, nil
+	Distinguish([]*File{file})
+	return file, nil
 }
 
 // specError places a fault of the folder in the file that was asked for.
