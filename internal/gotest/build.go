@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -252,7 +253,9 @@ func (b *builder) keep(binary *Binary, scratch string) error {
 	if err := os.MkdirAll(filepath.Dir(binary.Path), 0o700); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(scratch, store.Digest(binary.Package.Dir)), binary.Path); err != nil {
+	if err := os.Rename(filepath.Join(scratch, store.Digest(binary.Package.Dir)), binary.Path); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the tests of %s went away while they were being built; run again", binary.Package.ImportPath)
+	} else if err != nil {
 		return err
 	}
 	b.ready(binary)

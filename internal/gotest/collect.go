@@ -267,6 +267,15 @@ func (c *collector) explainFailure(n *node, e *event.Example) {
 		e.Message = event.Cut(cmp.Or(expectation.Headline(message), e.Message))
 		e.Expectation = cmp.Or(e.Expectation, expectation.Parse(message))
 		e.Spec = cmp.Or(c.failedAt(first.from(1)), e.Spec)
+		// testify's suites recover a panic, and fail with its stack.
+		if text, ok := strings.CutPrefix(message, "test panicked: "); ok && strings.Contains(text, "\ngoroutine ") {
+			text, stack, _ := strings.Cut(text, "\ngoroutine ")
+			_, stack, _ = strings.Cut(stack, "\npanic(")
+			_, stack, _ = strings.Cut(stack, "\n")
+			e.Output, e.Expectation = event.Cut(printed), nil
+			verdict{state: event.Error, cause: event.Panic, message: "panic: " + text, stack: stack}.apply(c.Binary, e)
+			return
+		}
 		// The log is worth showing only when it holds more than that message.
 		if len(n.failures) == 1 && n.guest == nil && strings.Count(logs, "\n") <= strings.Count(strings.TrimSuffix(first.field(0), "\n"), "\n") {
 			logs = ""

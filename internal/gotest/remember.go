@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"bytes"
+	"compress/lzw"
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
@@ -23,6 +24,8 @@ import (
 // An input is something that a test binary read, or a program that it started.
 type input struct{ Op, Name string }
 
+const passVersion = "2"
+
 // A pass says what a passing run of a binary rested on. Its examples are stored after it.
 type pass struct {
 	Key    string
@@ -40,19 +43,20 @@ func (b *Binary) execOrRecall(ctx context.Context, o ExecOptions, emit func(even
 		return b.Exec(ctx, o, emit)
 	}
 	cache, name := b.workspace.Project.Cache, "passes/"+store.Digest(b.Package.Dir)[:16]
-	key := store.Digest(b.Key, fmt.Sprint(flags, o.Args, o.Env, o.Timeout, b.workspace.Project.Config.Go.Timeout))
+	key := store.Digest(passVersion, b.Key, fmt.Sprint(flags, o.Args, o.Env, o.Timeout, b.workspace.Project.Config.Go.Timeout))
 	if data, ok := cache.Get(name); ok && b.recall(data, key, emit) {
 		return nil
 	}
 	var examples bytes.Buffer
-	encoder, passed, began := gob.NewEncoder(&examples), true, time.Now()
+	packer := lzw.NewWriter(&examples, lzw.LSB, 8) // the names repeat a great deal, and flate is slow to set up
+	encoder, passed, began := gob.NewEncoder(packer), true, time.Now()
 	o.logInputs = true
 	inputs, err := b.exec(ctx, o, func(e event.Example) {
 		emit(e)
 		e.Rerun, e.RerunArgv = "", nil
 		passed = passed && !e.State.Actionable() && encoder.Encode(e) == nil
 	})
-	if err != nil || !passed || inputs == nil {
+	if err != nil || !passed || inputs == nil || packer.Close() != nil {
 		return err
 	}
 	if digest, err := b.digestInputs(inputs, began); err == nil {
@@ -73,7 +77,7 @@ func (b *Binary) recall(data []byte, key string, emit func(event.Example)) bool 
 	if digest, err := b.digestInputs(p.Inputs, time.Now().Add(time.Hour)); err != nil || digest != p.Digest {
 		return false
 	}
-	for decoder := gob.NewDecoder(reader); ; {
+	for decoder := gob.NewDecoder(lzw.NewReader(reader, lzw.LSB, 8)); ; {
 		var e event.Example
 		if decoder.Decode(&e) != nil {
 			return true

@@ -31,6 +31,8 @@ type Failure struct{ Dir, Test string }
 const (
 	memoryEntry = "failures"
 	maxNames    = 20000
+	// maxFailures is how many of a run's failures are remembered singly; for the rest, their packages are.
+	maxFailures = 2000
 )
 
 // Recall reads the memory.
@@ -51,7 +53,9 @@ func (m *Memory) Note(e event.Example) {
 	if _, failed := m.Failed[e.ID]; failed && !e.State.Actionable() {
 		m.cured = append(m.cured, e.ID)
 	}
-	if e.State.Actionable() {
+	if e.State.Actionable() && len(m.fresh) >= maxFailures {
+		m.fresh[event.ID(e.Package, "")] = Failure{Dir: e.Dir}
+	} else if e.State.Actionable() {
 		m.fresh[e.ID] = Failure{e.Dir, e.Test}
 		delete(m.Decoys, e.ID)
 		if names := decoys(e.Test, strings.Split(e.Name, event.Separator)[1:]); len(names) > 0 && e.Kind == "" {

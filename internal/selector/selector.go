@@ -261,6 +261,9 @@ func (s Selector) miss(w *gotest.Workspace) Miss {
 		if p.HasTests() {
 			names = append(names, p.Rel, p.ImportPath)
 		}
+		if p.Dir == s.Path && !p.HasTests() {
+			m.What += ", which has no tests"
+		}
 		for _, file := range p.TestFiles() {
 			names = append(names, w.Project.Rel(file))
 		}
