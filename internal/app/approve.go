@@ -79,8 +79,9 @@ func signingKey(ctx context.Context, repo *change.Repo) string {
 
 // ApproveEditOptions are the arguments of `pawl approve edit`.
 type ApproveEditOptions struct {
-	Paths []string
-	Base  string
+	Paths    []string
+	Base     string
+	Refactor bool
 }
 
 // ApproveEdit records a person's consent to the present content of the files behind findings.
@@ -88,7 +89,7 @@ func ApproveEdit(ctx context.Context, s *Session, o ApproveEditOptions) error {
 	if err := s.NeedPerson(); err != nil {
 		return err
 	}
-	subject, err := s.subject(ctx, CheckOptions{Base: o.Base})
+	subject, err := s.subject(ctx, CheckOptions{Base: o.Base, Refactor: o.Refactor})
 	if err != nil {
 		return err
 	}

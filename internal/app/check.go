@@ -13,6 +13,7 @@ type CheckOptions struct {
 	Base         string
 	Seed         int64
 	CoverProfile string
+	Refactor     bool
 }
 
 // Checks returns the table of checks.
@@ -51,7 +52,7 @@ func (s *Session) subject(ctx context.Context, o CheckOptions) (*check.Subject, 
 	if err != nil {
 		return nil, err
 	}
-	subject.Seed = o.Seed
+	subject.Seed, subject.Refactor = o.Seed, o.Refactor
 	if o.CoverProfile != "" {
 		subject.CoverProfile = s.project.Typed(o.CoverProfile)
 	}

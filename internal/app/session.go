@@ -86,6 +86,7 @@ func (s *Session) Emit(e event.Event) {
 	s.tally.add(e)
 	switch e := e.(type) {
 	case event.Example:
+		s.countLayer(e)
 		e.RerunArgv = s.argv(e.RerunArgv)
 		s.Sink(e)
 		for _, note := range e.Notes {

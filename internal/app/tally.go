@@ -1,7 +1,10 @@
 package app
 
 import (
+	"cmp"
+
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/layers"
 )
 
 // maxReruns is how many selectors the summary spells out before it says --failed.
@@ -80,4 +83,22 @@ func (t *tally) close(argv func([]string) []string) event.Summary {
 	}
 	s.RerunArgv = argv(append(selectors, flags...))
 	return s
+}
+
+// countLayer adds an example to the summary's count for the layer that holds its file.
+func (s *Session) countLayer(e event.Example) {
+	if s.project == nil || len(s.project.Config.Layers) == 0 {
+		return
+	}
+	file, _, _ := event.SplitAt(cmp.Or(e.Declared, e.Spec))
+	names := layers.Of(s.project.Config.Layers, file)
+	if len(names) == 0 && len(e.Steps) > 0 && s.project.Config.Layers["behaviour"].Files != nil {
+		names = []string{"behaviour"}
+	}
+	if len(names) > 0 && s.tally.summary.Layers == nil {
+		s.tally.summary.Layers = map[string]int{}
+	}
+	for _, name := range names {
+		s.tally.summary.Layers[name] += e.Weight()
+	}
 }

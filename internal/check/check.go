@@ -25,10 +25,13 @@ type Check struct {
 // All is the table of checks, cheapest first.
 func All() []Check {
 	return []Check{
+		{"policy", "the change does not loosen pawl's own rules", loosened},
+		{"layers", "no import crosses a declared boundary", boundaries},
 		{"build", "code and tests compile, and go vet has no new objection", build},
 		{"specs", "the OpenSpec specs are well formed, and each open change can be merged", specs},
 		{"tests", "every example passes or is skipped: shuffled, under the race detector", tests},
 		{"trace", "each OpenSpec scenario that the change adds, edits or had proven has an example that passed", trace},
+		{"kept", "no test of the base is gone, skipped, changed in what it expects, or weakened", keptTests},
 		{"coverage", "enough of the changed statements ran", coverage},
 		{"mutants", "enough of the mutants on the changed lines were caught", mutants},
 		{"lint", "the project's linter accepts the changed lines", lint},

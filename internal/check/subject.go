@@ -25,6 +25,8 @@ type Subject struct {
 	Loosened []config.Loosening
 	Emit     event.Sink
 	Seed     int64
+	// Refactor declares that the change keeps all behaviour.
+	Refactor bool
 	// CoverProfile, if set, receives the whole project's coverage.
 	CoverProfile string
 	// Past builds and runs the project as it was at the base.

@@ -33,7 +33,7 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 			return nil, err
 		}
 		options := gotest.RunOptions{Exec: gotest.ExecOptions{Seed: s.Seed}}
-		options.Build.Race = !slices.ContainsFunc(w.Modules, func(m *gotest.Module) bool { return m.NoRace != "" })
+		options.Build.Race = w.HasRace()
 		options.Build.Cover = s.counted(w)
 		if options.CoverDir, err = s.Project.Shared.Scratch(); err != nil {
 			return nil, err
@@ -41,12 +41,14 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 		defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
 		suite := &Suite{Examples: map[string][]event.Example{}, Unbuilt: map[string]bool{}}
 		memory, jobs := selector.Recall(s.Project.Cache), gotest.Jobs(w.Packages)
+		hollow := s.hollowTests(w)
 		add := func(e event.Event) {
 			example, ok := e.(event.Example)
 			if !ok {
 				s.Emit(e)
 				return
 			}
+			markHollow(&example, hollow[example.Dir])
 			s.mark(&example)
 			if example.State == event.Failing || example.State == event.Error {
 				suite.Red += example.Weight()

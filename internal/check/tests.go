@@ -45,6 +45,9 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 			s.Emit(e)
 		}
 	}
+	if r.Findings, err = s.rigged(ctx); err != nil {
+		return r, err
+	}
 	if ran == 0 && !r.Failed {
 		r.Findings = append(r.Findings, event.Finding{Rule: "nothing-ran", Message: "no example ran, so nothing was checked", Remedy: "write a test, or give those that are skipped what they need"})
 	}

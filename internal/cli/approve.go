@@ -43,6 +43,7 @@ func (c *cli) approveEdit() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&o.Base, "base", "", "measure the change from `REV`")
+	cmd.Flags().BoolVar(&o.Refactor, "refactor", false, "take the findings of check --refactor too")
 	return cmd
 }
 

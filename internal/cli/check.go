@@ -33,6 +33,7 @@ func (c *cli) check() *cobra.Command {
 	flags.StringSliceVar(&o.Skip, "skip", nil, "leave out the checks `NAME,…`")
 	flags.StringVar(&o.Base, "base", "", "measure the change from `REV`")
 	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the tests with seed `N` (default a new one)")
+	flags.BoolVar(&o.Refactor, "refactor", false, "let no existing test change, as on a refactor/* branch")
 	flags.StringVar(&o.CoverProfile, "coverprofile", "", "write the whole project's coverage to `FILE`, in Go's format")
 	for _, flag := range []string{"only", "skip"} {
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))

@@ -81,6 +81,34 @@ type Layer struct {
 	MayNotImport []string `toml:"may_not_import"`
 }
 
+// TestKind returns what a kind of test may touch, where its layer gives no list.
+func TestKind(name string) (Layer, bool) {
+	switch name {
+	case "unit":
+		return Layer{MayNotImport: []string{"net", "net/http", "net/http/httptest", "database/sql", "os/exec"}}, true
+	case "component":
+		return Layer{MayNotImport: []string{"os/exec"}}, true
+	case "behaviour":
+		return Layer{MayImport: []string{"$std", "$third_party", "$public"}}, true
+	case "contract":
+		return Layer{MayImport: []string{"$std", "$third_party", "$self"}}, true
+	case "architecture":
+		return Layer{MayImport: []string{"$std", "$third_party"}}, true
+	}
+	return Layer{}, false
+}
+
+// withUsualLists gives each kind of test its usual boundary, unless it says what it may import.
+func (c Config) withUsualLists() Config {
+	for name, layer := range c.Layers {
+		if usual, ok := TestKind(name); ok && layer.MayImport == nil {
+			layer.MayImport, layer.MayNotImport = usual.MayImport, append(layer.MayNotImport, usual.MayNotImport...)
+			c.Layers[name] = layer
+		}
+	}
+	return c
+}
+
 // AI chooses the model for pair mode. Keys and endpoints are never read from a project.
 type AI struct {
 	Provider  string `toml:"provider"`

@@ -34,7 +34,7 @@ func Parse(name string, data []byte) (Config, error) {
 	if key, problem, fix := c.invalid(); key != "" {
 		return c, event.Misusef(fix, "%s: %q %s", name, key, problem)
 	}
-	return c, nil
+	return c.withUsualLists(), nil
 }
 
 func explain(name string, err error) error {

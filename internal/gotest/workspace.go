@@ -131,7 +131,7 @@ func (w *Workspace) list(ctx context.Context, m *Module, patterns []string) erro
 
 // patternsByModule sorts the patterns by the folder in which go must be given them.
 func patternsByModule(p *project.Project, o LoadOptions) (map[string][]string, error) {
-	own := ownModules(p.Root)
+	own := OwnModules(p.Root)
 	if len(own) == 0 {
 		return nil, event.Misusef("run `go mod init NAME` there, or point pawl at a module with -C DIR", "no go.mod in %s or in any folder under it", p.Root)
 	}
@@ -157,7 +157,7 @@ func patternsByModule(p *project.Project, o LoadOptions) (map[string][]string, e
 		module := ModuleOf(path)
 		rel, inside := store.Inside(p.Root, module)
 		_, err := os.Stat(filepath.Join(module, config.File)) // with one, it is a project of its own
-		if module != "" && inside && err != nil && patterns[module] == nil && !slices.ContainsFunc(strings.Split(rel, "/"), hidden) {
+		if module != "" && inside && err != nil && patterns[module] == nil && !Hidden(rel) {
 			patterns[module] = []string{"./..."}
 		}
 	}
@@ -174,8 +174,8 @@ func ModuleOf(path string) string {
 	return ""
 }
 
-// ownModules returns the modules that go.work uses, or else the outermost ones at or under root.
-func ownModules(root string) []string {
+// OwnModules returns the modules that go.work uses, or else the outermost ones at or under root.
+func OwnModules(root string) []string {
 	var dirs []string
 	if data, err := os.ReadFile(filepath.Join(root, "go.work")); err == nil {
 		if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
@@ -207,6 +207,9 @@ func ownModules(root string) []string {
 	})
 	return dirs
 }
+
+// Hidden reports whether a folder, given from the project's root, is one that ./... leaves out.
+func Hidden(dir string) bool { return slices.ContainsFunc(strings.Split(dir, "/"), hidden) }
 
 // hidden reports whether a folder's content is not the project's own code.
 func hidden(name string) bool {
@@ -261,4 +264,9 @@ func (p *Package) TestDeps() map[string]*Package {
 	visit(p.ImportPath + ".test")
 	delete(deps, p.ImportPath+".test")
 	return deps
+}
+
+// HasRace reports whether all the modules can be built with the race detector.
+func (w *Workspace) HasRace() bool {
+	return !slices.ContainsFunc(w.Modules, func(m *Module) bool { return m.NoRace != "" })
 }

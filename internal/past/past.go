@@ -48,6 +48,19 @@ func (p *Past) With(ctx context.Context, files map[string][]byte, dirs []string,
 	if err != nil {
 		return fmt.Errorf("copying the base: %w", err)
 	}
+	w, err := load(ctx, copied, dirs)
+	if err != nil {
+		return err
+	}
+	return f(w)
+}
+
+// Load lists other folders of the copy that With gave as w, and only within that call.
+func (p *Past) Load(ctx context.Context, w *gotest.Workspace, dirs []string) (*gotest.Workspace, error) {
+	return load(ctx, w.Project, dirs)
+}
+
+func load(ctx context.Context, copied *project.Project, dirs []string) (*gotest.Workspace, error) {
 	var patterns []string
 	for _, dir := range dirs {
 		if gotest.ModuleOf(copied.Abs(dir)) != "" {
@@ -55,23 +68,44 @@ func (p *Past) With(ctx context.Context, files map[string][]byte, dirs []string,
 		}
 	}
 	if len(patterns) == 0 {
-		return f(nil)
+		return nil, nil
 	}
 	w, err := gotest.Load(ctx, copied, gotest.LoadOptions{Patterns: patterns, Sealed: true})
 	if err != nil {
-		return fmt.Errorf("at the base: %w", err)
+		return nil, fmt.Errorf("at the base: %w", err)
 	}
-	return f(w)
+	return w, nil
 }
 
-// Run runs the tests of all a workspace's packages, in order and without the race
-// detector, and returns their examples by folder.
-func Run(ctx context.Context, w *gotest.Workspace) (map[string][]event.Example, error) {
+// Whole calls f with all the packages that a run at the base would test, if there are any.
+func (p *Past) Whole(ctx context.Context, f func(*gotest.Workspace)) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	copied, err := p.checkout(ctx, nil)
+	if err != nil || len(gotest.OwnModules(copied.Root)) == 0 {
+		return err
+	}
+	w, err := gotest.Load(ctx, copied, gotest.LoadOptions{Sealed: true})
+	if err != nil {
+		return fmt.Errorf("at the base: %w", err)
+	}
+	f(w)
+	return nil
+}
+
+// Run runs the tests of a workspace's packages, in order, and returns their examples by folder.
+// only may narrow a folder's run to some names. It uses the race detector as check does,
+// since tests may be left out under it.
+func Run(ctx context.Context, w *gotest.Workspace, only map[string][]string) (map[string][]event.Example, error) {
 	examples := map[string][]event.Example{}
 	if w == nil {
 		return examples, nil
 	}
-	failures, err := w.Run(ctx, gotest.Jobs(w.Packages), gotest.RunOptions{}, func(e event.Event) {
+	jobs := gotest.Jobs(w.Packages)
+	for i, job := range jobs {
+		jobs[i].Select.Only = slices.DeleteFunc(only[job.Package.Rel], func(name string) bool { return name == "" })
+	}
+	failures, err := w.Run(ctx, jobs, gotest.RunOptions{Build: gotest.BuildOptions{Race: w.HasRace()}}, func(e event.Event) {
 		if e, ok := e.(event.Example); ok {
 			e.Rerun, e.RerunArgv = "", nil
 			examples[e.Dir] = append(examples[e.Dir], e)
@@ -87,7 +121,9 @@ func Run(ctx context.Context, w *gotest.Workspace) (map[string][]event.Example, 
 
 // Examples returns the results at the base of the packages in dirs, by folder.
 func (p *Past) Examples(ctx context.Context, dirs []string) (map[string][]event.Example, error) {
-	return recall(ctx, p, "examples", dirs, Run)
+	return recall(ctx, p, "examples", dirs, func(ctx context.Context, w *gotest.Workspace) (map[string][]event.Example, error) {
+		return Run(ctx, w, nil)
+	})
 }
 
 // Vet returns what go vet said at the base of the packages in dirs.

@@ -37,7 +37,7 @@ func (f *caseFinder) rows(name ast.Expr, stack []ast.Node, parent Case, scope as
 			} else if field != "" {
 				value = fieldOf(value, field, position)
 			}
-			if label, ok := constantString(f.resolve(value, scope)); ok {
+			if label, ok := ConstantString(f.resolve(value, scope)); ok {
 				f.add(row, parent, label)
 			}
 		}

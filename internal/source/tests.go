@@ -21,6 +21,8 @@ type Case struct {
 	Labels        []string // as written, outermost first
 	File          string
 	Line, EndLine int
+	// Offset and EndOffset enclose its text.
+	Offset, EndOffset int
 }
 
 // A Test is a Test, Fuzz or runnable Example function.
@@ -159,7 +161,7 @@ func (s *suite) at(n ast.Node, parent Case, label string) Case {
 	return Case{
 		Name:   strings.TrimPrefix(parent.Name+"/"+SubtestName(label), "/"),
 		Labels: append(slices.Clip(parent.Labels), label),
-		File:   start.Filename, Line: start.Line, EndLine: end.Line,
+		File:   start.Filename, Line: start.Line, EndLine: end.Line, Offset: start.Offset, EndOffset: end.Offset,
 	}
 }
 
@@ -208,7 +210,7 @@ func (f *caseFinder) walk(node ast.Node, parent Case, scope ast.Node) {
 		if !ok || !slices.Contains([]string{"Run", "It", "Context", "Pending"}, method.Sel.Name) {
 			return true
 		}
-		label, constant := constantString(call.Args[0])
+		label, constant := ConstantString(call.Args[0])
 		body, hasBody := call.Args[len(call.Args)-1].(*ast.FuncLit)
 		switch {
 		case constant && hasBody:
@@ -240,14 +242,15 @@ func (f *caseFinder) suiteMethods(arg ast.Expr, parent Case) {
 	})
 }
 
-func constantString(e ast.Expr) (string, bool) {
+// ConstantString returns the value of a string literal, or of a sum of them.
+func ConstantString(e ast.Expr) (string, bool) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
 		s, err := strconv.Unquote(e.Value)
 		return s, err == nil && e.Kind == token.STRING
 	case *ast.BinaryExpr:
-		left, leftOK := constantString(e.X)
-		right, rightOK := constantString(e.Y)
+		left, leftOK := ConstantString(e.X)
+		right, rightOK := ConstantString(e.Y)
 		return left + right, leftOK && rightOK && e.Op == token.ADD
 	}
 	return "", false

@@ -173,12 +173,17 @@ func (f *File) Line(pos token.Pos) int { return f.Fset.PositionFor(pos, false).L
 
 // TokensOf returns the tokens within a node.
 func (f *File) TokensOf(n ast.Node) []Token {
-	index := func(pos token.Pos) int {
-		i, _ := slices.BinarySearchFunc(f.Tokens, f.Fset.PositionFor(pos, false).Offset, func(t Token, offset int) int { return t.Offset - offset })
+	return f.Within(f.Fset.PositionFor(n.Pos(), false).Offset, f.Fset.PositionFor(n.End(), false).Offset)
+}
+
+// Within returns the tokens that start between two offsets.
+func (f *File) Within(from, to int) []Token {
+	index := func(offset int) int {
+		i, _ := slices.BinarySearchFunc(f.Tokens, offset, func(t Token, offset int) int { return t.Offset - offset })
 		return i
 	}
-	first := index(n.Pos())
-	return f.Tokens[first:max(first, index(n.End()))]
+	first := index(from)
+	return f.Tokens[first:max(first, index(to))]
 }
 
 // Decls returns all that the file declares.

@@ -218,7 +218,9 @@ func Prefixed(word, name string) string {
 func FileStem(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // IsContext reports whether t is context.Context.
-func IsContext(t types.Type) bool { return types.TypeString(types.Unalias(t), nil) == "context.Context" }
+func IsContext(t types.Type) bool {
+	return types.TypeString(types.Unalias(t), nil) == "context.Context"
+}
 
 // Named returns the named type that t is or points to, or nil.
 func Named(t types.Type) *types.Named {
