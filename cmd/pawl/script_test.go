@@ -22,6 +22,8 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG...  run a program, and require that exit code
 //	commit [MESSAGE]           commit everything, making a repository on main if need be
 //	replace FILE OLD NEW       replace the first OLD, which must be there; \n is a newline
+//	fixture NAME               unpack testdata/fixture/NAME.txtar into NAME, go there and commit
+//	undo                       take the working tree back to the last commit
 //	person CODE ANSWER ARG...  run pawl on a terminal, type the answer, and require that exit code
 //	rerun N                    run the Nth rerun_argv of the last stdout; any exit code
 //	[full]                     PAWL_FULL is set: third-party modules and programs may be used
@@ -64,7 +66,7 @@ func TestScript(t *testing.T) {
 			return os.Getenv("PAWL_FULL") != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person,
+			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo,
 		},
 	})
 }
