@@ -202,21 +202,46 @@ func (f *finder) hints(e ast.Expr) []hint {
 		}
 		return f.hints(parent)
 	case *ast.CompositeLit:
-		if t := f.Info.TypeOf(parent); t != nil {
-			if list, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
-				return like(list.Elem())
-			}
+		if i := indexOf(parent.Elts, child); i >= 0 {
+			return like(f.element(parent, i))
 		}
 	case *ast.IndexExpr:
 		if parent.X == child {
 			return container(typeOf(f.as(parent.Index)), f.hints(parent))
+		} else if m, ok := f.underlyingOf(parent.X).(*types.Map); ok {
+			return like(m.Key())
 		}
+		return perhaps(types.Typ[types.Int])
 	case *ast.RangeStmt:
 		var elements []hint
 		if parent.Value != nil {
 			elements = f.target(parent.Value, nil)
 		}
 		return container(nil, elements)
+	}
+	return nil
+}
+
+// element returns the type of a literal's ith element, or nil.
+func (f *finder) element(lit *ast.CompositeLit, i int) types.Type {
+	t := f.underlyingOf(lit)
+	if pointer, ok := t.(*types.Pointer); ok { // a row of a []*T, whose & is left out
+		t = pointer.Elem().Underlying()
+	}
+	switch t := t.(type) {
+	case interface{ Elem() types.Type }:
+		return t.Elem()
+	case *types.Struct:
+		if _, keyed := lit.Elts[i].(*ast.KeyValueExpr); !keyed && i < t.NumFields() {
+			return t.Field(i).Type()
+		}
+	}
+	return nil
+}
+
+func (f *finder) underlyingOf(e ast.Expr) types.Type {
+	if t := f.Info.TypeOf(e); t != nil {
+		return t.Underlying()
 	}
 	return nil
 }

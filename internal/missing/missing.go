@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/doubles"
@@ -113,7 +114,7 @@ func (f *finder) gaps() (all []*gap) {
 	index := map[key]*gap{}
 	for _, e := range f.Errors {
 		id := f.idents[e.Pos]
-		if id == nil || !saysMissing(e.Msg) {
+		if id == nil || !saysMissing(e.Msg, id.Name) {
 			continue
 		}
 		g, ok := f.gapAt(id)
@@ -134,15 +135,19 @@ func (f *finder) gaps() (all []*gap) {
 }
 
 // saysMissing leaves out a name that differs from a real method only in case, which is a slip.
-func saysMissing(message string) bool {
+func saysMissing(message, name string) bool {
+	_, similar, slip := strings.Cut(message, "but does have method ")
+	slip = slip && (token.IsExported(similar) || !token.IsExported(name)) // Walk may well call walk
 	return strings.HasPrefix(message, "undefined: ") || strings.HasPrefix(message, "unknown field ") ||
-		strings.Contains(message, " undefined (type ") && strings.Contains(message, "has no field or method") &&
-			!strings.Contains(message, "but does have method")
+		strings.Contains(message, " undefined (type ") && strings.Contains(message, "has no field or method") && !slip
 }
 
 func (f *finder) gapAt(id *ast.Ident) (g gap, ok bool) {
 	from := f.PackageOf(f.fileOf(id))
 	g = gap{pkg: from, name: id.Name, sites: []ast.Expr{id}}
+	if id.IsExported() && f.dotImportsOwn(f.fileOf(id)) {
+		g.pkg = f.Types
+	}
 	switch parent := f.parents[id].(type) {
 	case *ast.SelectorExpr:
 		if parent.X == id { // most likely a package that is not imported
@@ -167,6 +172,12 @@ func (f *finder) gapAt(id *ast.Ident) (g gap, ok bool) {
 		g.pkg = g.owner.Obj().Pkg()
 	}
 	return g, g.pkg != nil && (g.pkg == from || id.IsExported())
+}
+
+func (f *finder) dotImportsOwn(file *ast.File) bool {
+	return slices.ContainsFunc(file.Imports, func(s *ast.ImportSpec) bool {
+		return s.Name != nil && s.Name.Name == "." && s.Path.Value == strconv.Quote(f.ImportPath)
+	})
 }
 
 // subjectIn looks through a test's fixture to the one type of the real code that it embeds.
