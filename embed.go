@@ -6,5 +6,5 @@ import "embed"
 // Source has the folders spec, double, story and stub, and the go.mod and go.sum
 // that say which versions of other modules they are built with.
 //
-//go:embed go.mod go.sum spec double st*
+//go:embed go.mod go.sum spec double story stub
 var Source embed.FS

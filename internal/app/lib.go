@@ -8,6 +8,9 @@ import (
 	"github.com/pawlspec/pawl/internal/library"
 )
 
+// LibraryPackages names the packages of the library that users import.
+func LibraryPackages() []string { return library.Names() }
+
 // Lib writes or refreshes the module's copy of the library: the named packages, or else all.
 func Lib(ctx context.Context, s *Session, names []string) error {
 	if err := library.Known(names); err != nil {

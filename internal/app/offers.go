@@ -2,7 +2,10 @@ package app
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +34,7 @@ func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
 	}
 	total := 0
 	for range maxRounds {
-		offers, err := s.findOffers(ctx, broken, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
+		offers, err := s.findOffers(ctx, r, broken, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
 			return missing.Declarations(ctx, s.project.Tree, m, p)
 		})
 		if err != nil {
@@ -63,7 +66,7 @@ func offerFakes(ctx context.Context, s *Session, r *Ran) error {
 			}
 		}
 	}
-	offers, err := s.findOffers(ctx, packages, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
+	offers, err := s.findOffers(ctx, r, packages, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
 		return missing.Fakes(s.project.Tree, m, p, failing[p.Dir]), nil
 	})
 	if err != nil {
@@ -86,7 +89,15 @@ func (s *Session) adviseRerun(written int) {
 type offerFinder func(*library.Module, *typed.Package) ([]offer.Offer, error)
 
 // findOffers type-checks the packages side by side. Where two ask for the same thing, the first one's offer stands.
-func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, find offerFinder) ([]offer.Offer, error) {
+func (s *Session) findOffers(ctx context.Context, r *Ran, packages []*gotest.Package, find offerFinder) ([]offer.Offer, error) {
+	if len(packages) == 0 {
+		return nil, nil
+	}
+	scratch, err := s.project.Cache.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	found := make([][]offer.Offer, len(packages))
 	var group errgroup.Group
 	group.SetLimit(4)
@@ -97,7 +108,11 @@ func (s *Session) findOffers(ctx context.Context, packages []*gotest.Package, fi
 				if err != nil || m == nil {
 					return err
 				}
-				loaded, err := typed.Load(ctx, typed.Request{Dir: p.Dir, ImportPath: p.ImportPath, Flags: p.Module.Flags.Build})
+				flags, err := p.Module.FlagsAsBuilt(filepath.Join(scratch, strconv.Itoa(i)), r.Options.Race)
+				if err != nil {
+					return err
+				}
+				loaded, err := typed.Load(ctx, typed.Request{Dir: p.Dir, ImportPath: p.ImportPath, Flags: flags})
 				if err == nil {
 					found[i], err = find(m, loaded)
 				}

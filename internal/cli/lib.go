@@ -12,12 +12,10 @@ func (c *cli) lib() *cobra.Command {
 		Short: "Write or refresh this module's copy of the library, under internal/pawl",
 		Example: `  pawl lib                everything: spec, double, story and stub
   pawl lib spec double    only these, with whatever is there already`,
-		ValidArgs: libraryPackages(),
+		ValidArgs: app.LibraryPackages(),
 		RunE:      c.do(app.Lib),
 	}
 }
-
-func libraryPackages() []string { return []string{"spec", "double", "story", "stub"} }
 
 func (c *cli) api() *cobra.Command {
 	return &cobra.Command{
@@ -25,7 +23,7 @@ func (c *cli) api() *cobra.Command {
 		Short: "Print the library's API, a line for each name",
 		Example: `  pawl api
   pawl api spec double`,
-		ValidArgs: libraryPackages(),
+		ValidArgs: app.LibraryPackages(),
 		RunE:      c.do(app.API),
 	}
 }

@@ -23,7 +23,7 @@ import (
 
 // Names lists the packages that users import.
 func Names() []string {
-	return slices.DeleteFunc([]string{"spec", "double", "story", "stub"}, func(name string) bool { return sources(name) == nil })
+	return []string{"spec", "double", "story", "stub"}
 }
 
 // Known refuses names that are not in Names.

@@ -155,17 +155,26 @@ func (r resolver) resolve(ctx context.Context, file *modfile.File, sums string, 
 		dir, args = r.files.Abs(r.Dir), append(args, "-modfile="+r.path("go.mod"))
 	}
 	// Only what a package of the module imports gets its indirect requirements written.
-	probe := "package needs\n"
+	probe := store.Edit{Path: filepath.Join(dir, Folder, "needs", "needs.go"), New: []byte("package needs\n")}
 	for _, pkg := range packages {
-		probe += fmt.Sprintf("import _ %q\n", pkg)
+		probe.New = fmt.Appendf(probe.New, "import _ %q\n", pkg)
 	}
-	if err := r.writeOverlay([]store.Edit{{Path: filepath.Join(dir, Folder, "needs", "needs.go"), New: []byte(probe)}}); err != nil {
+	if err := r.writeOverlay([]store.Edit{probe}); err != nil {
 		return nil, nil, err
 	}
-	args = append(args, "-overlay="+r.path("overlay.json"), "./"+Folder+"/needs")
-	// A module in a workspace may require siblings that only go.work can find. There the
-	// go command takes what is missing from the other modules, or from go.work.sum.
-	if err := r.run(ctx, dir, args...); err != nil && !inWorkspace(ctx, dir) {
+	target := []string{"-overlay=" + r.path("overlay.json"), "./" + Folder + "/needs"}
+	err = r.run(ctx, dir, append(args, target...)...)
+	// In a workspace its verdict is the one that counts: a module there may require siblings that only go.work can find.
+	if inWorkspace(ctx, dir) {
+		sofar := store.Tree{Root: r.scratch}
+		mod, _ = sofar.Read("go.mod")
+		sum, _ = sofar.Read("go.sum")
+		err = r.writeOverlay([]store.Edit{probe, {Path: filepath.Join(dir, "go.mod"), New: mod}, {Path: filepath.Join(dir, "go.sum"), New: sum}})
+		if err == nil {
+			_, err = Go(ctx, dir, nil, append([]string{"list", "-deps"}, target...)...)
+		}
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("cannot add the modules that the library needs, so nothing was written: %w", err)
 	}
 	if mod, err = os.ReadFile(r.path("go.mod")); err == nil {

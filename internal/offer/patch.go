@@ -116,7 +116,11 @@ func (p *Patch) withImports(file *ast.File, offset func(token.Pos) int, src stri
 		return src
 	}
 	from := offset(file.Name.End())
-	from += strings.IndexByte(src[from:], '\n')
+	for _, group := range file.Comments { // those on the package clause's line stay there
+		if start := offset(group.Pos()); from <= start && start <= len(src) && strings.Trim(src[from:start], " \t;") == "" {
+			from = offset(group.End())
+		}
+	}
 	to, existing, lead := from, "", "\n\n"
 	for _, decl := range file.Decls {
 		gen, ok := decl.(*ast.GenDecl)
