@@ -144,7 +144,7 @@ func (b *builder) invent(pkg *types.Package, name string, underlying types.Type)
 	needed := b.needed
 	b.needed = nil
 	b.offer(action, pkg, name, change)
-	b.needed = append(needed, change)
+	b.needed = slices.Concat(needed, []offer.Change{change})
 	return t
 }
 
@@ -249,11 +249,12 @@ func (b *builder) function(g *gap, u usage) {
 		made = nil
 	}
 	at := b.placeFor(g.pkg, g.name, b.site)
-	if b.replaces != "" {
+	switch {
+	case b.replaces != "":
 		at = b.placeOf(g.pkg.Scope().Lookup(g.name))
-	} else if made != nil && made.Obj().Pos().IsValid() {
+	case made != nil && made.Obj().Pos().IsValid():
 		at = b.placeOf(made.Obj())
-	} else if made != nil {
+	case made != nil:
 		at = b.placeFor(g.pkg, made.Obj().Name(), b.site)
 	}
 	if at == nil {

@@ -58,7 +58,8 @@ func (b *builder) method(owner *types.Named, name string, sig *types.Signature, 
 	}
 	b.bindTypeParams(owner)
 	w, typeName := at.writer(), owner.Obj().Name()
-	action, patch := "create_method", offer.Patch{}
+	action := "create_method"
+	var patch offer.Patch
 	if types.IsInterface(owner) {
 		patch = offer.Patch{Into: typeName, Text: name + b.heading(w, sig, nil)}
 	} else {

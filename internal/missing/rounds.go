@@ -12,8 +12,12 @@ import (
 	"github.com/pawlspec/pawl/internal/typed"
 )
 
-// maxRounds bounds how often one offer may lead to another.
-const maxRounds = 12
+const (
+	// maxRounds bounds how often one offer may lead to another.
+	maxRounds = 12
+	// maxOffers is for one package in one run, since each patch formats its whole file. The rest come next time.
+	maxOffers = 200
+)
 
 // Declarations returns offers for what the package's tests use and nothing declares. Only a
 // type that exists shows which methods it lacks, so it tries the offers out in memory and looks
@@ -26,7 +30,7 @@ func Declarations(ctx context.Context, tree store.Tree, m *library.Module, p *ty
 			o = standAlone(tree, o, all)
 			i := slices.IndexFunc(all, o.SameJob)
 			// Only a double is made twice: again once its interface has more methods.
-			if i >= 0 && (o.Action != "create_double" || reflect.DeepEqual(o, all[i])) {
+			if i < 0 && len(all) == maxOffers || i >= 0 && (o.Action != "create_double" || reflect.DeepEqual(o, all[i])) {
 				continue
 			}
 			all, grew = append(slices.DeleteFunc(all, o.SameJob), o), true

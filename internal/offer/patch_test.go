@@ -46,7 +46,7 @@ func FuzzPatchLosesNoDeclaration(f *testing.F) {
 		if err != nil {
 			return nil, err
 		}
-		for name := range file.Scope.Objects { //nolint:staticcheck // the names at the top of one file are all that is needed
+		for name := range file.Scope.Objects {
 			all = append(all, name)
 		}
 		for _, s := range file.Imports {

@@ -187,7 +187,7 @@ func (p *Package) Import(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := gcexportdata.NewReader(bufio.NewReader(file))
+	data, err := gcexportdata.NewReader(bufio.NewReader(file)) //nolint:staticcheck // needed until Go 1.28
 	if err != nil {
 		return nil, err
 	}
