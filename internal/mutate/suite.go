@@ -154,16 +154,37 @@ func (o outcome) culprit() string {
 // workersPerSlot lets other mutants go ahead while one is blocked, waiting for its timeout.
 const workersPerSlot = 3
 
-// run starts b once, with the site's mutant on, or none for 0.
-func (s *suite) run(ctx context.Context, b *build, site uint32, sh shot, timeout time.Duration) (outcome, error) {
-	limits := probe.Limits{Heap: 4*b.heap + 512<<20}
+// A leash is how far a process may go before it is stopped.
+type leash struct {
+	probe.Limits
+	timeout time.Duration
+}
+
+// short is the leash for a first try. Reaching its end proves nothing yet, but names a test to try alone.
+func (b *build) short(c cost) leash {
+	l := leash{probe.Limits{Heap: 4*b.heap + 32<<20}, 5*c.took + 500*time.Millisecond}
 	if b.instrumented {
-		limits.Ticks, limits.Depth = 100*sh.ticks+500_000, 10*sh.ticks+10_000
+		l.Ticks, l.Depth = 3*c.ticks+min(b.whole.ticks, 100_000)+5000, 5000
 	}
+	return l
+}
+
+// long is the leash whose end counts as a kill. It allows for all the suite's ticks
+// besides, since a test on its own may have to fill a cache that it usually finds full.
+func (b *build) long(c cost) leash {
+	l := leash{probe.Limits{Heap: 4*b.heap + 256<<20}, 10*c.took + 2*time.Second}
+	if b.instrumented {
+		l.Ticks, l.Depth, l.Grace = 100*c.ticks+b.whole.ticks+20_000, min(10*c.ticks+10_000, 2_000_000), 25*time.Millisecond
+	}
+	return l
+}
+
+// run starts b once, with the site's mutant on, or none for 0.
+func (s *suite) run(ctx context.Context, b *build, site uint32, sh shot, l leash) (outcome, error) {
 	var o outcome
-	err := s.start(ctx, b, sh, func(dir string) (*probe.Board, error) { return probe.Switch(dir, site, limits) },
+	err := s.start(ctx, b, sh, func(dir string) (*probe.Board, error) { return probe.Switch(dir, site, l.Limits) },
 		func(options gotest.ExecOptions, board *probe.Board) (err error) {
-			options.Timeout, options.FailFast = timeout, true
+			options.Timeout, options.FailFast = l.timeout, true
 			if o.Outcome, err = b.Try(ctx, options, func(event.Example) {}); err == nil {
 				o.Reading, err = board.Read()
 			}

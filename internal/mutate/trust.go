@@ -37,9 +37,6 @@ func (s *suite) isOrdered() bool {
 	return s.ordered
 }
 
-// patience is how long a shot may take at first. Running out of it proves nothing yet.
-func patience(c cost) time.Duration { return 5*c.took + 500*time.Millisecond }
-
 // hear runs a shot against the mutant, and puts a failure to the proof.
 func (s *suite) hear(ctx context.Context, sub subject, sh shot) (hearing, error) {
 	for {
@@ -50,7 +47,7 @@ func (s *suite) hear(ctx context.Context, sub subject, sh shot) (hearing, error)
 		if ordered && len(sh.tests) > 0 {
 			return hearing{inconclusive: true}, nil
 		}
-		first, err := s.run(ctx, sub.build, sub.site, sh, patience(sh.cost))
+		first, err := s.run(ctx, sub.build, sub.site, sh, sub.build.short(sh.cost))
 		if err != nil || !first.Failed {
 			return h, err
 		}
@@ -74,8 +71,8 @@ func (s *suite) hear(ctx context.Context, sub subject, sh shot) (hearing, error)
 					h.result = again.kill()
 					return h, nil
 				}
-			case first.TimedOut && i >= len(proofs)-1:
-				return h, nil // the machine was slow
+			case (first.TimedOut || first.Stopped != "") && i >= len(proofs)-1:
+				return h, nil // the leash was too short, or the machine slow
 			case i == len(proofs)-1:
 				repeats = 2
 			}
@@ -90,8 +87,7 @@ func (s *suite) hear(ctx context.Context, sub subject, sh shot) (hearing, error)
 func (s *suite) only(sub subject, name string, sh shot) shot {
 	one := shot{tests: []string{name}, skip: sh.skip, cost: sh.cost}
 	if sub.site != 0 && s.profile.tests[name] != nil {
-		// Its ticks stay those of the larger shot, in which another test may have filled a cache for it.
-		one.took = s.profile.shot(s.profile.tests[name]).took
+		one.cost = s.profile.shot(s.profile.tests[name]).cost
 	}
 	return one
 }
@@ -131,7 +127,7 @@ func (s *suite) repeat(ctx context.Context, sub subject, sh shot, timedOut, doub
 		took = max(took, control.Took)
 	}
 	// The control has just shown how fast the machine is now.
-	again, err = s.run(ctx, sub.build, sub.site, sh, 10*took+2*time.Second)
+	again, err = s.run(ctx, sub.build, sub.site, sh, sub.build.long(cost{took, sh.ticks}))
 	if again.TimedOut && !timedOut && err == nil {
 		return s.repeat(ctx, sub, sh, true, doubt)
 	}
@@ -139,7 +135,9 @@ func (s *suite) repeat(ctx context.Context, sub subject, sh shot, timedOut, doub
 }
 
 func (s *suite) control(ctx context.Context, b *build, sh shot) (outcome, error) {
-	return s.run(ctx, b, 0, sh, 20*b.whole.took+time.Minute)
+	l := b.long(sh.cost)
+	l.timeout = 20*b.whole.took + time.Minute
+	return s.run(ctx, b, 0, sh, l)
 }
 
 // distrust finds out why a shot failed with no mutant, and throws away the kills that may be false.

@@ -20,6 +20,8 @@ const MaxSites = pawlprobe.MaxSites
 type Limits struct {
 	// Ticks counts turns of loops and calls. Depth counts frames, and Heap bytes.
 	Ticks, Depth, Heap uint64
+	// Grace is the processor time that a process may use however many ticks that takes.
+	Grace time.Duration
 }
 
 // A Board is the file through which one process, and its children, are steered and watched.
@@ -30,7 +32,7 @@ type Board struct {
 
 // Switch makes a board in dir that turns one site's mutant on, or none for site 0.
 func Switch(dir string, site uint32, limits Limits) (*Board, error) {
-	return newBoard(dir, pawlprobe.Header{Active: site, MaxTicks: limits.Ticks, MaxDepth: limits.Depth, MaxHeap: limits.Heap})
+	return newBoard(dir, pawlprobe.Header{Active: site, MaxTicks: limits.Ticks, MaxDepth: limits.Depth, MaxHeap: limits.Heap, Grace: int64(limits.Grace)})
 }
 
 // Record makes a board in dir that records the sites up to last.

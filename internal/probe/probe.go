@@ -15,9 +15,7 @@ const observer = `package testing
 
 import "pawlprobe"
 
-func init() {
-	PawlObserver = func(what, name string) { pawlprobe.Mark(name, what == "start" || what == "cont") }
-}
+func init() { PawlObserver = pawlprobe.Observe }
 `
 
 // Runtime returns the files, by their place under goroot, that add the package

@@ -36,3 +36,9 @@ func writeAt(b []byte, offset int64) bool {
 	n, err := syscall.Pwrite(inherited, b, offset)
 	return err == nil && n == len(b)
 }
+
+func processorTime() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}

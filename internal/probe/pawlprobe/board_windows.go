@@ -38,3 +38,11 @@ func writeAt(b []byte, offset int64) bool {
 	err := syscall.WriteFile(file, b, &n, &syscall.Overlapped{Offset: uint32(offset), OffsetHigh: uint32(offset >> 32)})
 	return err == nil && int(n) == len(b)
 }
+
+func processorTime() int64 {
+	var created, exited, kernel, user syscall.Filetime
+	self, _ := syscall.GetCurrentProcess()
+	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user)
+	span := func(t syscall.Filetime) int64 { return 100 * (int64(t.HighDateTime)<<32 | int64(t.LowDateTime)) }
+	return span(kernel) + span(user)
+}

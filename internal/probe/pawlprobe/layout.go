@@ -29,6 +29,8 @@ type Header struct {
 	Sites, Active uint32
 	// A limit of 0 is none.
 	MaxTicks, MaxDepth, MaxHeap uint64
+	// Grace is the processor time, in nanoseconds, before which MaxTicks does not apply.
+	Grace int64
 
 	// The process writes the rest.
 	Ticks, Heap           uint64

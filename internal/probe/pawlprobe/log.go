@@ -2,6 +2,7 @@ package pawlprobe
 
 import (
 	"sync"
+	"syscall"
 	"time"
 	"unsafe"
 )
@@ -13,10 +14,21 @@ var (
 	started time.Time
 )
 
-// Mark moves the cells into the log when a test starts or stops running.
+// Observe hears from the testing package what a test has just done.
 //
 //go:norace
-func Mark(test string, running bool) {
+func Observe(what, test string) {
+	if what != "fail" {
+		mark(test, what == "start" || what == "cont")
+	} else if owner && head.Active > 0 {
+		syscall.Exit(1) // pawl has been told, and the rest would only cost time
+	}
+}
+
+// mark moves the cells into the log when a test starts or stops running.
+//
+//go:norace
+func mark(test string, running bool) {
 	if !recording || !owner {
 		return
 	}

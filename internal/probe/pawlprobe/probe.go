@@ -47,7 +47,7 @@ func Attach() {
 		watch[head.Active] = true
 	}
 	if head.MaxTicks > 0 {
-		nextCheck = min(head.MaxDepth, head.MaxTicks)
+		nextCheck = min(head.MaxDepth, head.MaxTicks, 1<<18)
 	}
 	watchHeap(new(sentinel))
 }
@@ -64,7 +64,7 @@ func fire(site uint32, differs bool) bool {
 		return true
 	}
 	if differs {
-		// There is no more to learn until the next Mark, which only the owner sees.
+		// There is no more to learn until the next mark, which only the owner sees.
 		watch[site] = !owner
 		cells[2*site+1] = 1
 	}
@@ -88,14 +88,14 @@ func Tick() {
 //go:norace
 //go:noinline
 func checkTicks() {
-	if head.Ticks > head.MaxTicks {
+	if head.Ticks > head.MaxTicks && processorTime() >= head.Grace {
 		stop(StoppedLoop)
 	}
 	var pc [1]uintptr
 	if runtime.Callers(int(head.MaxDepth), pc[:]) > 0 {
 		stop(StoppedRecursion)
 	}
-	nextCheck = min(2*head.Ticks, head.MaxTicks)
+	nextCheck = head.Ticks + min(head.Ticks/4+1, 1<<18)
 }
 
 type sentinel struct{ _ *byte }
