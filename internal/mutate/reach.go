@@ -2,7 +2,10 @@ package mutate
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
@@ -19,7 +22,7 @@ type Trace struct {
 }
 
 // Reach runs the examples that o.Tests selects, under o.Overlay, and says which statements of the
-// packages each ran. They need not pass. Examples that run side by side share what either ran.
+// packages each ran. They need not pass.
 // If the tests do not build, the error is a *Red.
 func Reach(ctx context.Context, w *gotest.Workspace, packages []*gotest.Package, o Options) ([]Trace, error) {
 	files, err := Find(ctx, w, Scope{Packages: packages, Options: mutant.Options{Statements: true}})
@@ -56,42 +59,79 @@ func Reach(ctx context.Context, w *gotest.Workspace, packages []*gotest.Package,
 	return slices.Concat(traces...), err
 }
 
+// maxApart is how long it may take to start a suite's binary once more for each of its tests.
+const maxApart = 20 * time.Second
+
+// trace runs the suite, and then each test in a process of its own: code that runs only once,
+// or fills a cache, is otherwise put down to the first test that needs it.
 func (s *suite) trace(ctx context.Context, b *build, statements []*mutant.Mutant) ([]Trace, error) {
-	var traces []Trace
-	index := map[string]int{}
-	for sh := (shot{}); ; {
-		p := &profile{tests: map[string]*test{}}
+	t := &tracer{statements: statements, ran: map[string]map[uint32]bool{}}
+	b.args = []string{"-test.parallel=1"}
+	whole, err := t.follow(ctx, s, b, shot{})
+	if err != nil {
+		return nil, err
+	}
+	if tests := whole.units; len(tests) > 1 && time.Duration(len(tests))*whole.startup.took < maxApart {
+		err = each(ctx, s.Parallel, tests, func(ctx context.Context, top *test) error {
+			_, err := t.follow(ctx, s, b, shot{tests: []string{top.name}})
+			return err
+		})
+	}
+	return t.traces(s.job.Package), err
+}
+
+// A tracer gathers the sites that a suite's tests run.
+type tracer struct {
+	statements []*mutant.Mutant // by site
+	mu         sync.Mutex
+	ran        map[string]map[uint32]bool
+}
+
+// follow records a shot. After a crash it goes on with the examples that are left.
+func (t *tracer) follow(ctx context.Context, s *suite, b *build, sh shot) (*profile, error) {
+	for p := (&profile{tests: map[string]*test{}}); ; {
 		var ended []string
+		var inTests time.Duration
 		o, err := s.record(ctx, b, sh, func(e event.Example) { ended = append(ended, e.Test) }, p.measure, func(span probe.Span) {
 			doers := p.doers(span)
 			if len(doers) == 0 {
 				doers = []*test{{}}
+			} else {
+				inTests += span.Took
 			}
-			for _, t := range doers {
-				if _, ok := index[t.name]; !ok && len(span.Hits) > 0 {
-					index[t.name], traces = len(traces), append(traces, Trace{Test{s.job.Package, t.name}, map[string][]int{}})
-				}
-				for _, hit := range span.Hits {
-					if m, lines := statements[hit.Site()], traces[index[t.name]].Lines; hit.Differs() {
-						lines[m.File.Path] = append(lines[m.File.Path], m.At.Line)
-					}
-				}
-			}
+			t.add(doers, span.Hits)
 		})
-		if err != nil {
-			return nil, err
-		}
-		// After a crash, go on with the examples that are left.
-		if c := o.culprit(); c == "" || o.TimedOut || slices.Contains(sh.skip, c) {
-			break
+		p.startup.took = o.Took - inTests
+		if err != nil || o.TimedOut || !slices.ContainsFunc(o.Blamed, func(name string) bool { return name != "" && !slices.Contains(ended, name) && !slices.Contains(sh.skip, name) }) {
+			return p, err
 		}
 		sh.skip = slices.Concat(sh.skip, ended, o.Blamed)
 	}
-	for _, t := range traces {
-		for path, lines := range t.Lines {
-			slices.Sort(lines)
-			t.Lines[path] = slices.Compact(lines)
+}
+
+func (t *tracer) add(doers []*test, hits []probe.Hit) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, doer := range doers {
+		for _, hit := range hits {
+			if t.ran[doer.name] == nil {
+				t.ran[doer.name] = map[uint32]bool{}
+			}
+			t.ran[doer.name][hit.Site()] = true
 		}
 	}
-	return traces, nil
+}
+
+func (t *tracer) traces(p *gotest.Package) (traces []Trace) {
+	for _, name := range slices.Sorted(maps.Keys(t.ran)) {
+		lines := map[string][]int{}
+		for _, site := range slices.Sorted(maps.Keys(t.ran[name])) { // which is the order of the source
+			m := t.statements[site]
+			if known := lines[m.File.Path]; len(known) == 0 || known[len(known)-1] != m.At.Line {
+				lines[m.File.Path] = append(known, m.At.Line)
+			}
+		}
+		traces = append(traces, Trace{Test{p, name}, lines})
+	}
+	return traces
 }

@@ -48,7 +48,7 @@ type suite struct {
 // A build is a suite's binary, and what running it takes.
 type build struct {
 	*gotest.Binary
-	env []string
+	env, args []string
 	// skip names the tests that fail in this build alone.
 	skip []string
 	// whole is the cost of all its tests with no mutant.
@@ -74,7 +74,7 @@ func (r result) caught() bool { return r.State == event.Killed || r.State == eve
 func newSuite(j *judge, job gotest.Job) *suite {
 	s := &suite{judge: j, job: job, programs: []*gotest.Package{job.Package}, kept: kept{Results: map[string]result{}, Flaky: map[string]bool{}},
 		tried: map[*mutant.Mutant]map[string]bool{}, odds: map[[2]string]odds{}, upset: map[*mutant.Mutant]bool{}, later: map[*mutant.Mutant]bool{}}
-	s.controls, s.kills = map[string]int{}, map[string]int{}
+	s.controls, s.kills, s.alone = map[string]int{}, map[string]int{}, map[string]uint64{}
 	if s.buildsPrograms = BuildsPrograms(job.Package); s.buildsPrograms {
 		for _, p := range j.w.Packages {
 			if p.Name == "main" && p.Module == job.Package.Module {
@@ -169,12 +169,11 @@ func (b *build) short(c cost) leash {
 	return l
 }
 
-// long is the leash whose end counts as a kill. It allows for all the suite's ticks
-// besides, since a test on its own may have to fill a cache that it usually finds full.
+// long is the leash whose end counts as a kill.
 func (b *build) long(c cost) leash {
 	l := leash{probe.Limits{Heap: 4*b.heap + 256<<20}, 10*c.took + 2*time.Second}
 	if b.instrumented {
-		l.Ticks, l.Depth, l.Grace = 100*c.ticks+b.whole.ticks+20_000, min(10*c.ticks+10_000, 2_000_000), 25*time.Millisecond
+		l.Ticks, l.Depth, l.Grace = 100*c.ticks+20_000, min(10*c.ticks+10_000, 2_000_000), 25*time.Millisecond
 	}
 	return l
 }
@@ -228,7 +227,7 @@ func (s *suite) start(ctx context.Context, b *build, sh shot, newBoard func(dir 
 	defer board.Close()
 	timeout, _ := time.ParseDuration(s.w.Project.Config.Go.Timeout) // checked with the config
 	env := slices.Concat(b.env, s.Env, []string{board.Env(), "TMPDIR=" + s.temp})
-	return exec(gotest.ExecOptions{Select: selection, Scratch: dir, Env: env, Timeout: cmp.Or(timeout, 24*time.Hour)}, board)
+	return exec(gotest.ExecOptions{Select: selection, Scratch: dir, Env: env, Args: b.args, Timeout: cmp.Or(timeout, 24*time.Hour)}, board)
 }
 
 // narrow returns the part of a selection that lies within the tests.

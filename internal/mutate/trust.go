@@ -21,6 +21,9 @@ type trust struct {
 	ordered bool
 	// controls counts those that passed, by shot and by top-level test; kills counts by shot.
 	controls, kills map[string]int
+	// alone holds the most ticks that a shot's controls took. It is more than the profile
+	// says when a test has to fill a cache that it finds full in the whole suite.
+	alone map[string]uint64
 }
 
 // A hearing is what one shot proved.
@@ -125,9 +128,18 @@ func (s *suite) repeat(ctx context.Context, sub subject, sh shot, timedOut, doub
 			return again, control, err
 		}
 		took = max(took, control.Took)
+		s.mu.Lock()
+		s.alone[key] = max(s.alone[key], control.Ticks, sh.ticks)
+		s.mu.Unlock()
+	}
+	s.mu.Lock()
+	ticks, known := s.alone[key]
+	s.mu.Unlock()
+	if !known { // another worker's control is still running
+		ticks = sh.ticks + sub.build.whole.ticks/100
 	}
 	// The control has just shown how fast the machine is now.
-	again, err = s.run(ctx, sub.build, sub.site, sh, sub.build.long(cost{took, sh.ticks}))
+	again, err = s.run(ctx, sub.build, sub.site, sh, sub.build.long(cost{took, ticks}))
 	if again.TimedOut && !timedOut && err == nil {
 		return s.repeat(ctx, sub, sh, true, doubt)
 	}
@@ -135,9 +147,7 @@ func (s *suite) repeat(ctx context.Context, sub subject, sh shot, timedOut, doub
 }
 
 func (s *suite) control(ctx context.Context, b *build, sh shot) (outcome, error) {
-	l := b.long(sh.cost)
-	l.timeout = 20*b.whole.took + time.Minute
-	return s.run(ctx, b, 0, sh, l)
+	return s.run(ctx, b, 0, sh, leash{timeout: 20*b.whole.took + time.Minute})
 }
 
 // distrust finds out why a shot failed with no mutant, and throws away the kills that may be false.
