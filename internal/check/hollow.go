@@ -62,7 +62,7 @@ func markHollow(e *event.Example, hollow []vacuous.Test) {
 	for _, t := range hollow {
 		if e.State == event.Passing && strings.HasPrefix(e.Test+"/", t.Name+"/") {
 			e.State, e.Spec = event.Risky, event.At(t.File, t.Line)
-			e.Message = t.Why + "; assert on a result, or name the test for the panic or race that it looks for"
+			e.Message = t.Why + "; assert on a result, or, if it looks for a panic or a race, say so in its name"
 		}
 	}
 }

@@ -137,7 +137,7 @@ func (k *keeper) report(dir string, findings ...event.Finding) {
 	if len(findings) > most {
 		rest := findings[most-1:]
 		findings = append(findings[:most-1:most-1], event.Finding{Rule: rest[0].Rule, At: rest[0].At, Remedy: rest[0].Remedy,
-			Message: count(len(rest), "more test") + " of " + dir + " did not survive the change either"})
+			Message: count(len(rest), "more test") + " of " + packageIn(dir) + " did not survive the change either"})
 	}
 	for _, f := range findings {
 		if edit := k.edits[dir]; edit != nil && f.Files == nil {

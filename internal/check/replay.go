@@ -69,10 +69,10 @@ func (k *keeper) replay(ctx context.Context) error {
 func (k *keeper) unbuilt(dir string, failure event.Example) event.Finding {
 	at := cmp.Or(failure.Spec, failure.At, k.edits[dir].Files[0].Path)
 	if k.w.PackageIn(dir) == nil {
-		return event.Finding{Rule: "gone", At: k.edits[dir].Files[0].Path, Message: "the package in " + dir + " is gone, with its tests", Remedy: "put it back"}
+		return event.Finding{Rule: "gone", At: k.edits[dir].Files[0].Path, Message: packageIn(dir) + " is gone, with its tests", Remedy: "put it back"}
 	}
 	return event.Finding{Rule: "api", At: at, Detail: strings.TrimSpace(failure.Message + "\n" + failure.Output),
-		Message: "the tests of " + dir + " were edited, and as they were at the base they do not compile against the new code",
+		Message: "the tests of " + packageIn(dir) + " were edited, and as they were at the base they do not compile against the new code",
 		Remedy:  "keep the API that they used"}
 }
 
@@ -143,4 +143,11 @@ func (k *keeper) confirm(ctx context.Context, broken []kept.Pair) error {
 		return fmt.Errorf("replaying the base's tests: %w", err)
 	}
 	return nil
+}
+
+func packageIn(dir string) string {
+	if dir == "." {
+		return "the root package"
+	}
+	return "the package in " + dir
 }

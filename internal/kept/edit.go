@@ -92,7 +92,7 @@ func (e *Edit) Assess(r *Renames, variables map[string]bool) {
 	}
 	bodies := map[string]bool{}
 	for key, d := range now {
-		bodies[d.loose(nil)] = true
+		bodies[d.setting()+d.loose(nil)] = true
 		if _, old := before[key]; !old && d.intrudes(before, now, variables) && !d.continues(before) {
 			e.Replay, e.Everything = true, true
 		}
@@ -106,7 +106,7 @@ func (e *Edit) Assess(r *Renames, variables map[string]bool) {
 			continue
 		}
 		e.Replay = true
-		if bodies[old.loose(nil)] || there && d.grows(old) || old.global() && old.growsInto(now) {
+		if bodies[old.setting()+old.loose(nil)] || there && d.grows(old) || old.global() && old.growsInto(now) {
 			continue
 		}
 		e.Weaker, e.Everything = append(e.Weaker, strings.Split(old.Name, ".")[0]), e.Everything || old.global() || path.Dir(old.file.Path) != e.Dir

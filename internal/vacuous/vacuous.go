@@ -36,9 +36,9 @@ func Find(files []*source.File) []Test {
 	var found []Test
 	for _, f := range files {
 		ignored, floats := f.Ignored(), strings.Contains(strings.ToLower(string(f.Src)), "nan")
-		judge := func(name string, at ast.Node, fn *ast.FuncType, body *ast.BlockStmt) bool {
+		judge := func(name string, at ast.Node, fn *ast.FuncType, body *ast.BlockStmt, ts []string) bool {
 			w := &walker{helpers: helpers, floats: floats, entered: map[*ast.FuncDecl]bool{}, aliases: map[string]ast.Expr{}, why: "it reaches no assertion"}
-			if meantToCrash(name) || ignored[f.Line(at.Pos())] != "" || w.function(fn, body, nil) {
+			if meantToCrash(name+" "+commentsOn(f, at)) || ignored[f.Line(at.Pos())] != "" || w.function(fn, body, ts) {
 				return false
 			}
 			found = append(found, Test{name, f.Path, f.Line(at.Pos()), w.why, source.Join(f.TokensOf(body))})
@@ -46,7 +46,7 @@ func Find(files []*source.File) []Test {
 		}
 		for _, decl := range f.Syntax.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
-			if !ok || fn.Body == nil || !strings.HasPrefix(fn.Name.Name, "Test") || !source.IsTest(fn) || fn.Recv != nil || judge(fn.Name.Name, fn, fn.Type, fn.Body) {
+			if !ok || fn.Body == nil || !strings.HasPrefix(fn.Name.Name, "Test") || !source.IsTest(fn) || fn.Recv != nil || judge(fn.Name.Name, fn, fn.Type, fn.Body, nil) {
 				continue
 			}
 			// A subtest may be a step towards an assertion that comes later, in state that they share.
@@ -55,7 +55,7 @@ func Find(files []*source.File) []Test {
 			}
 			for _, s := range fn.Body.List {
 				if label, body, ok := subtest(s); ok {
-					judge(fn.Name.Name+"/"+source.SubtestName(label), s, body.Type, body.Body)
+					judge(fn.Name.Name+"/"+source.SubtestName(label), s, body.Type, body.Body, testNames(fn.Type))
 				}
 			}
 		}
@@ -63,9 +63,25 @@ func Find(files []*source.File) []Test {
 	return found
 }
 
-// meantToCrash reports whether a name says that the test fails by a panic, a race or a hang.
+// commentsOn returns the text of the comments within a node, and of a function's own.
+func commentsOn(f *source.File, n ast.Node) string {
+	from, text := n.Pos(), ""
+	if fn, ok := n.(*ast.FuncDecl); ok && fn.Doc != nil {
+		from = fn.Doc.Pos()
+	}
+	first, _ := slices.BinarySearchFunc(f.Syntax.Comments, from, func(c *ast.CommentGroup, pos token.Pos) int { return int(c.Pos() - pos) })
+	for _, c := range f.Syntax.Comments[first:] {
+		if c.Pos() > n.End() {
+			break
+		}
+		text += " " + c.Text()
+	}
+	return text
+}
+
+// meantToCrash reports whether a name or a comment says that the test fails by a panic, a race or a hang.
 func meantToCrash(name string) bool {
-	return slices.ContainsFunc(strings.Fields("panic race concurren crash deadlock hang block smoke compile leak overflow issue bug"), func(word string) bool {
+	return slices.ContainsFunc(strings.Fields("panic race concurren crash deadlock hang block smoke compile leak overflow issue bug fuzz segfault fault infinite regression"), func(word string) bool {
 		for at := 0; at+len(word) <= len(name); at++ {
 			startsWord := at == 0 || name[at] < 'a' || name[at-1] < 'A' || name[at-1] == '_'
 			if startsWord && strings.EqualFold(name[at:at+len(word)], word) {
@@ -116,17 +132,23 @@ type walker struct {
 func (w *walker) function(fn *ast.FuncType, body *ast.BlockStmt, inherited []string) bool {
 	outer := w.ts
 	defer func() { w.ts = outer }()
-	w.ts = slices.Clone(inherited)
+	w.ts = append(testNames(fn), inherited...)
+	w.findAliases(body)
+	return w.fails(body)
+}
+
+// testNames returns the parameters that stand for a test.
+func testNames(fn *ast.FuncType) []string {
+	var names []string
 	for _, field := range fn.Params.List {
 		kind := types.ExprString(field.Type)
 		for _, name := range field.Names {
 			if strings.HasSuffix(kind, ".T") || strings.HasSuffix(kind, ".TB") || kind == "*T" || kind == "TB" {
-				w.ts = append(w.ts, name.Name)
+				names = append(names, name.Name)
 			}
 		}
 	}
-	w.findAliases(body)
-	return w.fails(body)
+	return names
 }
 
 // fails reports whether running a node could fail the test.
@@ -153,6 +175,9 @@ func (w *walker) fails(root ast.Node) (can bool) {
 			can = can || slices.Contains(w.ts, n.Name) || w.helper(n.Name, nil)
 		case *ast.GoStmt, *ast.SelectStmt, *ast.SendStmt, *ast.TypeAssertExpr: // a race, a hang or a panic may be the point
 			can = true
+		case *ast.ForStmt: // it may never end
+			can = can || n.Init == nil
+			return !can
 		case *ast.UnaryExpr:
 			can = can || n.Op == token.ARROW
 			return !can
