@@ -307,6 +307,7 @@ func (r *run) one(sc scenario, parallel bool) {
 		}
 	}()
 	passed = r.t.Run(sc.Name, func(t *testing.T) {
+		growStack(0)
 		if r.details != nil { // so that pawl can place a scenario that crashes or hangs
 			record := r.record(sc)
 			record.Provisional = true
@@ -324,6 +325,16 @@ func (r *run) one(sc scenario, parallel bool) {
 		}
 		last.conclude(t)
 	})
+}
+
+// growStack makes room on a subtest's new goroutine. Growing later, deep inside
+// a step, would copy every frame, and more than once.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [8 << 10]byte
+	room[i] = 1
+	return room[len(room)-1-i]
 }
 
 func (r *run) write(t *testing.T, record *detail.Record) {

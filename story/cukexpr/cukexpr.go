@@ -20,6 +20,8 @@ type Type struct {
 
 	groups []group
 	count  int // of groups at any depth
+	// length, if set, measures the usual form of a value at the start of a text.
+	length func(text string) int
 }
 
 // Types holds parameter types by name. The zero value has the built-in ones.
@@ -31,7 +33,9 @@ const (
 )
 
 func builtin(name string) *Type {
-	integer := func(goType string) *Type { return &Type{Name: name, GoType: goType, Regexps: []string{`-?\d+`, `\d+`}} }
+	integer := func(goType string) *Type {
+		return &Type{Name: name, GoType: goType, Regexps: []string{`-?\d+`, `\d+`}, length: integerLength}
+	}
 	simple := func(goType, pattern string) *Type {
 		return &Type{Name: name, GoType: goType, Regexps: []string{pattern}}
 	}
@@ -51,12 +55,15 @@ func builtin(name string) *Type {
 	case "bigdecimal":
 		return simple("*big.Rat", floatPattern)
 	case "word":
-		return simple("string", `[^\s]+`)
+		t := simple("string", `[^\s]+`)
+		t.length = wordLength
+		return t
 	case "":
 		return simple("string", `.*`)
 	case "string":
 		t := simple("string", stringPattern)
 		t.groups, t.count = []group{{1, []group{{2, nil}}}, {3, []group{{4, nil}}}}, 4
+		t.length = quotedLength
 		return t
 	}
 	return nil
@@ -289,6 +296,11 @@ func (e *Expr) Match(text string) ([]Arg, bool) {
 	for _, literal := range e.literals {
 		if !strings.Contains(text, literal) {
 			return nil, false
+		}
+	}
+	if !e.IsRegexp {
+		if args, ok := e.matchDirectly(text); ok {
+			return args, true
 		}
 	}
 	at := e.re().FindStringSubmatchIndex(text)

@@ -1,6 +1,7 @@
 package cukexpr
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestTheIndexFindsWhatTryingEveryPatternFinds(t *testing.T) {
 					continue
 				}
 				for n, want := range argsOf(e.groups, text, at) {
-					if got := hits[0].Args[n]; got.Text != want.Text || got.Start != want.Start {
+					if got := hits[0].Args[n]; !reflect.DeepEqual(got, want) {
 						t.Fatalf("%q against %q: got %v, want %v", text, e.Source, got, want)
 					}
 				}

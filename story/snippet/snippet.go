@@ -3,6 +3,7 @@ package snippet
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,7 @@ func (w Writer) Write(steps []*feature.Step) map[string][]string {
 	var groups []*group
 	var exprs []*cukexpr.Expr
 	byExpression, byText := map[string]*group{}, map[string]*group{}
+	own := map[string][]cukexpr.Suggestion{}
 	for _, step := range steps {
 		if byText[step.Text] != nil {
 			continue
@@ -34,15 +36,15 @@ func (w Writer) Write(steps []*feature.Step) map[string][]string {
 		general := options[len(options)-1].Expression // steps that differ only in {int} and {float} share it
 		g := byExpression[general]
 		if g == nil {
-			g = &group{step: step, options: options}
+			g = &group{step: step, best: options[0]}
 			byExpression[general] = g
 			if e, err := cukexpr.Compile(general, w.Types); err == nil {
 				groups, exprs = append(groups, g), append(exprs, e)
 			}
-		} else if g.options[0].Expression != options[0].Expression {
-			g.options = options[len(options)-1:]
+		} else if g.best.Expression != options[0].Expression {
+			g.best = options[len(options)-1]
 		}
-		byText[step.Text] = g
+		byText[step.Text], own[step.Text] = g, options
 	}
 	index := cukexpr.NewIndex(exprs)
 	markOverlaps := func(text string) {
@@ -60,7 +62,8 @@ func (w Writer) Write(steps []*feature.Step) map[string][]string {
 	}
 	code := make(map[string][]string, len(byText))
 	for text, g := range byText {
-		options := g.options
+		others := slices.DeleteFunc(own[text], func(s cukexpr.Suggestion) bool { return s.Expression == g.best.Expression })
+		options := append([]cukexpr.Suggestion{g.best}, others...)
 		if g.overlaps {
 			options = []cukexpr.Suggestion{{Expression: cukexpr.Quote(text)}}
 		}
@@ -74,7 +77,7 @@ func (w Writer) Write(steps []*feature.Step) map[string][]string {
 // A group is the steps that one definition would serve.
 type group struct {
 	step     *feature.Step
-	options  []cukexpr.Suggestion
+	best     cukexpr.Suggestion
 	overlaps bool // its expression would also match a step outside the group
 }
 
