@@ -129,7 +129,7 @@ type run struct {
 func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {
 	o := r.Options
 	for i := range jobs {
-		jobs[i].Select.Story.Unfinished = o.unfinished
+		jobs[i].Select.Story.Unfinished = slices.Concat(jobs[i].Select.Story.Unfinished, o.unfinished)
 	}
 	if o.Filter != "" {
 		filter, err := regexp.Compile(o.Filter)
