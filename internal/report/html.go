@@ -27,6 +27,7 @@ type html struct {
 	started  event.RunStarted
 	problems []template.HTML
 	chapters map[chapterKey]*chapter
+	features features
 	checks   checklist
 	trace    traceTables
 	remarks  []string
@@ -38,6 +39,7 @@ type html struct {
 type chapter struct {
 	chapterKey
 	Summary event.Summary
+	Text    string // a feature's description
 	entries []htmlEntry
 }
 
@@ -49,12 +51,14 @@ type chapterKey struct {
 type htmlEntry struct {
 	at     string
 	markup template.HTML
+	rule   heading
 }
 
 // An htmlExample is what the template shows of an example.
 type htmlExample struct {
 	event.Example
 	Title    string
+	Prose    prose
 	Explain  []span
 	Excerpts []htmlExcerpt
 }
@@ -68,7 +72,7 @@ func newHTML(w io.Writer, _ Options) Reporter {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "proofMark": proofMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
 	}).Parse(pageTemplate)
-	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}, mutants: mutantsByFile{}}
+	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}, mutants: mutantsByFile{}, features: features{}}
 }
 
 func (h *html) Close() error { return h.err }
@@ -112,6 +116,8 @@ func (h *html) add(e event.Example) {
 		if _, scenario, ok := strings.Cut(view.Title, e.Feature+event.Separator); ok {
 			view.Title = scenario
 		}
+		view.Prose = h.features.around(&h.source, e.Declared)
+		view.Title = strings.TrimPrefix(view.Title, view.Prose.Rule.Title+event.Separator)
 	}
 	c := h.chapters[key]
 	if c == nil {
@@ -119,7 +125,8 @@ func (h *html) add(e event.Example) {
 		h.chapters[key] = c
 	}
 	c.Summary.Count(e)
-	c.entries = append(c.entries, htmlEntry{cmp.Or(e.Declared, e.Spec), h.render("entry", view)})
+	c.Text = cmp.Or(c.Text, view.Prose.Feature)
+	c.entries = append(c.entries, htmlEntry{cmp.Or(e.Declared, e.Spec), h.render("entry", view), view.Prose.Rule})
 	if e.State.Actionable() && len(h.problems) < maxHeld {
 		view.Explain = explain(e)
 		for _, at := range places(e) {
@@ -129,16 +136,25 @@ func (h *html) add(e event.Example) {
 	}
 }
 
-// Entries returns the chapter's examples in the order of their source.
-func (c *chapter) Entries() []template.HTML {
+// A passage is the examples under one rule, or under none.
+type passage struct {
+	Rule    heading
+	Entries []template.HTML
+}
+
+// Passages returns the chapter's examples in the order of their source.
+func (c *chapter) Passages() (all []passage) {
 	slices.SortStableFunc(c.entries, func(a, b htmlEntry) int {
 		fileA, lineA, _ := event.SplitAt(a.at)
 		fileB, lineB, _ := event.SplitAt(b.at)
 		return cmp.Or(strings.Compare(fileA, fileB), lineA-lineB)
 	})
-	all := make([]template.HTML, len(c.entries))
-	for i, e := range c.entries {
-		all[i] = e.markup
+	for _, e := range c.entries {
+		if len(all) == 0 || all[len(all)-1].Rule != e.rule {
+			all = append(all, passage{Rule: e.rule})
+		}
+		last := &all[len(all)-1]
+		last.Entries = append(last.Entries, e.markup)
 	}
 	return all
 }
