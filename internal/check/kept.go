@@ -32,6 +32,8 @@ type keeper struct {
 	edits   map[string]*kept.Edit
 	// replayed holds, by folder, the examples of the base's tests and what has become of them.
 	replayed map[string][]kept.Pair
+	// replaced holds the places at the base of the OpenSpec scenarios that a person has let go.
+	replaced map[string]bool
 }
 
 func keptTests(ctx context.Context, s *Subject) (Result, error) {
@@ -53,7 +55,7 @@ func keptTests(ctx context.Context, s *Subject) (Result, error) {
 	if k.suite, err = s.Suite(ctx); err != nil {
 		return k.Result, err
 	}
-	for _, step := range []func(context.Context) error{k.replay, k.skips, k.unreached} {
+	for _, step := range []func(context.Context) error{k.specEdits, k.replay, k.skips, k.unreached} {
 		if err := step(ctx); err != nil {
 			return k.Result, err
 		}
@@ -100,7 +102,7 @@ func (k *keeper) sortFiles(ctx context.Context) {
 			dirs, _ = sides.Owners(change.File{Path: moved, Old: f.Old, New: f.Old})
 		}
 		for _, dir := range dirs {
-			if !kept.Reformatted(f) && !gotest.Hidden(dir) {
+			if !kept.Reformatted(f) && !gotest.Hidden(dir) && !inSpecFolder(f.Path) {
 				k.edits[dir] = cmp.Or(k.edits[dir], &kept.Edit{Dir: dir})
 				k.edits[dir].Files = append(k.edits[dir].Files, f)
 			}

@@ -36,7 +36,7 @@ func (k *keeper) replay(ctx context.Context) error {
 		if len(dirs) == 0 {
 			break
 		}
-		err := k.Past.With(ctx, kept.Replay(k.Change.Files, k.isTest, k.renames, regenerated), dirs, func(w *gotest.Workspace) error {
+		err := k.Past.With(ctx, kept.Replay(k.Change.Files, k.putBack(), k.renames, regenerated), dirs, func(w *gotest.Workspace) error {
 			results, err := past.Run(ctx, w, nil)
 			if err != nil || w == nil {
 				dirs = nil
@@ -86,6 +86,7 @@ func (k *keeper) compare(ctx context.Context, w *gotest.Workspace, base []event.
 		_, replayed := k.replayed[e.Dir]
 		return replayed || k.isNew(e) || len(e.Steps) > 0 && k.touches(e.Declared) == 1
 	})
+	k.release(pairs)
 	for _, p := range pairs {
 		k.replayed[p.Was.Dir] = append(k.replayed[p.Was.Dir], p)
 	}

@@ -2,8 +2,10 @@ package check
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/openspec"
 )
@@ -12,6 +14,9 @@ import (
 // why the checks of one do not apply. Each caller gets its own, since they cannot be shared.
 func (s *Subject) openspec() (now, base *openspec.Project, skipped string, err error) {
 	dir, ok := openspec.Find(s.Project.Root, s.Project.Root)
+	if slices.ContainsFunc(s.Change.Files, func(f change.File) bool { return f.Deleted() && inSpecFolder(f.Path) }) {
+		dir, ok = openspec.Dir, true // though all of it may be gone
+	}
 	if !ok {
 		return nil, nil, "there is no openspec folder", nil
 	}

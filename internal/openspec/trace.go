@@ -138,9 +138,6 @@ func (r *Row) claim(inFull bool) string {
 
 func (r *Row) at() string { return event.At(r.Doc.Path, r.Line()) }
 
-// Key is the same for a scenario that demands the same, wherever it is written.
-func (r *Row) Key() string { return r.ID() + "\n" + r.Content() }
-
 // State says whether the row is proven.
 func (r *Row) State() event.ProofState {
 	state := event.Unproven

@@ -19,6 +19,9 @@ type Entry struct {
 // ID is what an example claims the scenario by.
 func (e Entry) ID() string { return e.Capability + "/" + e.Name }
 
+// Key is the same for a scenario that demands the same, wherever it is written.
+func (e Entry) Key() string { return e.ID() + "\n" + e.Content() }
+
 // Content is what the scenario demands, apart from layout and emphasis.
 func (e Entry) Content() string {
 	steps := e.Doc.Steps(e.Scenario)
@@ -66,8 +69,13 @@ type Effect struct {
 
 // Effect compares a change's deltas with the main specs.
 func (f *Folder) Effect(change string) (Effect, error) {
+	return f.EffectOn(change, f.Capabilities(change)...)
+}
+
+// EffectOn is Effect for some of the change's capabilities.
+func (f *Folder) EffectOn(change string, capabilities ...string) (Effect, error) {
 	var e Effect
-	for _, capability := range f.Capabilities(change) {
+	for _, capability := range capabilities {
 		spec, err := f.Spec(capability)
 		if err != nil {
 			return e, err

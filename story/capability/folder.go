@@ -3,6 +3,7 @@ package capability
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -68,7 +69,9 @@ func (f *Folder) list(dir string) error {
 
 // With returns the folder as it would be if the files had the given contents. Nil stands for no file.
 func (f *Folder) With(contents map[string][]byte) *Folder {
-	g := &Folder{Root: f.Root, Dir: f.Dir, overlay: contents, docs: map[string]*Doc{}, specs: map[string]*Spec{}}
+	g := &Folder{Root: f.Root, Dir: f.Dir, overlay: map[string][]byte{}, docs: map[string]*Doc{}, specs: map[string]*Spec{}}
+	maps.Copy(g.overlay, f.overlay)
+	maps.Copy(g.overlay, contents)
 	files, emptied := slices.Clone(f.files), map[string]bool{}
 	for file, data := range contents {
 		if files = append(files, file); data == nil {
