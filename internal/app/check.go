@@ -32,6 +32,11 @@ func Check(ctx context.Context, s *Session, o CheckOptions) error {
 	if err := check.Run(ctx, subject, checks); err != nil {
 		return err
 	}
+	if len(checks) == len(check.All()) {
+		if err := s.rememberCheck(ctx, subject); err != nil {
+			return err
+		}
+	}
 	if s.Actionable() > 0 || len(checks) < len(check.All()) || o.Base != "" {
 		return nil
 	}

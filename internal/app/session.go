@@ -61,6 +61,8 @@ func Do(ctx context.Context, env Env, name string, command func(context.Context,
 	} else if ok {
 		code = ExitMisuse
 		s.Emit(event.Fatal{Message: misuse.Message, Remedy: misuse.Remedy})
+	} else if refused, ok := errors.AsType[*refusal](err); ok {
+		s.Emit(refused.Finding)
 	} else if err != nil {
 		s.Emit(event.Fatal{Message: err.Error()})
 	}

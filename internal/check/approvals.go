@@ -81,7 +81,7 @@ func (s *Subject) Consent(ctx context.Context, path string) (ledger.Entry, bool,
 
 // settle turns each finding whose files a person has approved into a note. The
 // others keep, in Files, those that still wait.
-func (s *Subject) settle(ctx context.Context, r Result) (Result, error) {
+func (s *Subject) settle(ctx context.Context, name string, r Result) (Result, error) {
 	var open []event.Finding
 	for _, f := range r.Findings {
 		by, waiting := "", []string(nil)
@@ -90,7 +90,10 @@ func (s *Subject) settle(ctx context.Context, r Result) (Result, error) {
 			if err != nil {
 				return r, err
 			}
-			if by = e.By; !ok {
+			if by = e.By; !ok && name == "kept" {
+				by, ok = s.covered(ctx, path)
+			}
+			if !ok {
 				waiting = append(waiting, path)
 			}
 		}

@@ -32,6 +32,8 @@ func All() []Check {
 		{"tests", "every example passes or is skipped: shuffled, under the race detector", tests},
 		{"trace", "each OpenSpec scenario that the change adds, edits or had proven has an example that passed", trace},
 		{"kept", "no test of the base is gone, skipped, changed in what it expects, or weakened", keptTests},
+		{"contracts", "approved and frozen files are unchanged, and each contract in the change is finished", contracts},
+		{"designs", "each decision of a design names what verifies it, and that passes once it is implemented", designs},
 		{"coverage", "enough of the changed statements ran", coverage},
 		{"mutants", "enough of the mutants on the changed lines were caught", mutants},
 		{"lint", "the project's linter accepts the changed lines", lint},
@@ -83,7 +85,7 @@ func Run(ctx context.Context, s *Subject, checks []Check) error {
 				start := time.Now()
 				result, err := c.Run(running, s)
 				if err == nil {
-					result, err = s.settle(running, result)
+					result, err = s.settle(running, c.Name, result)
 				}
 				if err == nil {
 					s.report(c.Name, result, time.Since(start))

@@ -35,7 +35,11 @@ func mutants(ctx context.Context, s *Subject) (Result, error) {
 	case findErr != nil:
 		return Result{}, findErr
 	}
-	verdicts, err := mutate.Judge(ctx, w, files, mutate.Options{Sink: s.Emit, Reaches: func(p *gotest.Package, m *mutant.Mutant) bool {
+	jobs, err := s.PassingJobs(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	verdicts, err := mutate.Judge(ctx, w, files, mutate.Options{Tests: jobs, Sink: s.Emit, Reaches: func(p *gotest.Package, m *mutant.Mutant) bool {
 		return suite.Coverage.MayReach(p, s.Project.Rel(m.File.Path), m.At.Line, m.At.Column)
 	}})
 	if red, ok := errors.AsType[*mutate.Red](err); ok {

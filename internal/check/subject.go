@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/config"
+	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/past"
@@ -34,7 +35,15 @@ type Subject struct {
 	// Touched returns the lines of Go code, tests apart, that the change added or edited.
 	Touched func() map[string]change.Lines
 
+	// Leeway, if set, says how unfinished each contract may be. Trial, if set, names the
+	// contracts whose scenarios run whatever their phase, with every outcome step evaluated.
+	Leeway func(*contract.Contract) Leeway
+	Trial  []*contract.Contract
+	// MayRunNothing lets a project that has no tests yet pass the tests check.
+	MayRunNothing bool
+
 	checks    []Check
+	board     lazy[*contract.Board]
 	workspace lazy[*gotest.Workspace]
 	suite     lazy[*Suite]
 	approvals lazy[Approvals]

@@ -18,6 +18,10 @@ type Suite struct {
 	Examples map[string][]event.Example
 	// Unbuilt holds the folders whose tests do not compile.
 	Unbuilt map[string]bool
+	// Failures say why.
+	Failures []gotest.BuildFailure
+	// Excused are the unpassed examples of contracts that may be unfinished. They are not among Examples.
+	Excused []event.Example
 	// Red counts the examples that fail or err.
 	Red int
 	// Coverage is of the packages that the change touches.
@@ -40,7 +44,11 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 		}
 		defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
 		suite := &Suite{Examples: map[string][]event.Example{}, Unbuilt: map[string]bool{}}
-		memory, jobs := selector.Recall(s.Project.Cache), gotest.Jobs(w.Packages)
+		memory := selector.Recall(s.Project.Cache)
+		jobs, excuse, err := s.jobs(ctx, w)
+		if err != nil {
+			return nil, err
+		}
 		hollow := s.hollowTests(w)
 		add := func(e event.Event) {
 			example, ok := e.(event.Example)
@@ -49,7 +57,9 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 				return
 			}
 			markHollow(&example, hollow[example.Dir])
-			s.mark(&example)
+			if s.mark(&example); excuse(suite, example) {
+				return
+			}
 			if example.State == event.Failing || example.State == event.Error {
 				suite.Red += example.Weight()
 			}
@@ -65,6 +75,7 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 		if err != nil {
 			return nil, err
 		}
+		suite.Failures = failures
 		for _, f := range failures {
 			add(f.Example())
 			for _, p := range f.Packages {

@@ -48,7 +48,7 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 	if r.Findings, err = s.rigged(ctx); err != nil {
 		return r, err
 	}
-	if ran == 0 && !r.Failed {
+	if ran == 0 && !r.Failed && !s.MayRunNothing {
 		r.Findings = append(r.Findings, event.Finding{Rule: "nothing-ran", Message: "no example ran, so nothing was checked", Remedy: "write a test, or give those that are skipped what they need"})
 	}
 	w, err := s.Workspace(ctx)

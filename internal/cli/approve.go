@@ -18,6 +18,11 @@ func (c *cli) approve() *cobra.Command {
 		Args:  cobra.ArbitraryArgs,
 	}
 	cmd.AddCommand(
+		c.approveSpec(),
+		c.approveRed(),
+		c.approveDone(),
+		c.approveDesign(),
+		c.approveEscalation(),
 		c.approveEdit(),
 	)
 	cmd.RunE = c.do(func(_ context.Context, _ *app.Session, args []string) error {

@@ -99,7 +99,7 @@ func (b *Board) auditTags(c *Contract) []event.Finding {
 	case c.Phase == Draft:
 		wasSo := f.Before() != nil && !hasTagLine(f.Before(), feature.Draft) && hasTagLine(f.Before(), feature.WIP)
 		lacks := !hasTagLine(data, feature.Draft) || c.Kind.Name == FeatureKind && slices.ContainsFunc(c.Scenarios, func(s Scenario) bool { return !slices.Contains(s.Tags, feature.Draft) })
-		if lacks && c.Changed && f.Path != "" && !wasSo && b.Config.Workflow.Approvals && !b.adopted(c.Path) {
+		if lacks && c.Changed && f.Path != "" && b.InChange(c) && !wasSo && b.Config.Workflow.Approvals && !b.adopted(c.Path) {
 			return tag(c.Path, records("approve spec"), "%s lacks @draft, and the ledger has no approval of it", c.Name)
 		}
 	case c.Phase.InFlight():
@@ -119,7 +119,7 @@ func (b *Board) auditTags(c *Contract) []event.Finding {
 
 // auditDone guards a contract between its last approval and the base, where `kept` takes over.
 func (b *Board) auditDone(c *Contract) ([]event.Finding, error) {
-	if !b.finishedHere(c) {
+	if !b.FinishedHere(c) {
 		return nil, nil
 	}
 	present := map[string]bool{}
@@ -184,9 +184,22 @@ func (b *Board) Erased() []event.Finding {
 	return found
 }
 
-// InChange reports whether an unfinished contract is part of the change. A red one is part of
+// Enforced reports whether the workflow binds a contract: approvals are on, or it has had one.
+func (b *Board) Enforced(c *Contract) bool {
+	return b.Config.Workflow.Approvals || b.Standing(c.Path).Phase != "" || c.IsDesign()
+}
+
+// InChange reports whether a contract is part of the change. A red one is part of
 // every change to code, since nothing says which code is its own.
 func (b *Board) InChange(c *Contract) bool {
+	if c.Changed && c.Phase == Draft && c.Kind.Name == FeatureKind && !c.Unapproved && len(c.Scenarios) > 0 && c.Record.Phase != Draft {
+		// Work on the finished scenarios of a file leaves an old draft in it alone.
+		f, _ := b.file(c.Path)
+		before := scenariosIn(c.Path, f.Before())
+		return slices.ContainsFunc(c.Scenarios, func(s Scenario) bool {
+			return !slices.ContainsFunc(before, func(old Scenario) bool { return slices.Equal(old.Tags, s.Tags) && old.Digest() == s.Digest() })
+		})
+	}
 	if c.Changed || c.Phase != Red || b.Change == nil {
 		return c.Changed
 	}
@@ -196,26 +209,44 @@ func (b *Board) InChange(c *Contract) bool {
 	})
 }
 
-// Covers reports whether an approval of a contract in this change covers the present
-// content of a file: a document as it was approved, or a test as it was frozen.
-func (b *Board) Covers(file string) (*Contract, bool) {
+// Covers returns the contract in this change whose approval covers the present content
+// of a file: a document as it was approved, or a test as a person saw it at red.
+func (b *Board) Covers(file string) *Contract {
 	data, err := b.Read(file)
 	if err != nil {
-		return nil, false
+		return nil
 	}
-	digest := ledger.Digest(file, data)
 	for _, c := range b.Contracts {
-		if r := c.Record; b.InChange(c) && c.Phase != Draft && (r.Locked[file] == digest || r.Covers[file] == digest) {
-			return c, true
-		} else if b.InChange(c) && c.Phase == Red && r.Covers[file] != "" && b.onlyWired(r, file) {
-			return c, true
+		r := c.Record
+		if !b.InChange(c) || c.Phase == Draft || c.Phase == Done && !b.FinishedHere(c) {
+			continue
+		}
+		if r.Locked[file] == ledger.Digest(file, data) {
+			return c
+		}
+		if len(r.Seen[file]) > 0 && len(r.Seen.Breaches(freeze.Read(file, data), b.frozenElsewhere(file))) == 0 {
+			return c
 		}
 	}
-	return nil, false
+	return nil
 }
 
-// onlyWired reports whether a file that red covered has since changed only by additions and at wiring points.
-func (b *Board) onlyWired(r *Record, file string) bool {
-	f, err := b.Cut(file)
-	return err == nil && len(r.Frozen[file]) > 0 && len(r.Frozen.Breaches(f, b.frozenElsewhere(file))) == 0
+// Strays returns a finding for each step that ran through a definition that was added after the freeze.
+func (b *Board) Strays(c *Contract, scenario Scenario, e event.Example) ([]event.Finding, error) {
+	var found []event.Finding
+	for _, step := range e.Steps {
+		file, line, _ := event.SplitAt(step.Defined)
+		if c.Phase != Red || !slices.Contains(c.Record.Red, scenario.Key) || !c.Record.Frozen.Beside(file) {
+			continue
+		}
+		f, err := b.Cut(file)
+		if err != nil {
+			return nil, err
+		}
+		if data, _ := b.Read(file); !c.Record.Frozen.Holds(f, line) && !b.consented(c.Record, file, data) { // Cut has read it
+			found = append(found, settled(finding("frozen", step.Defined, "remove it, or narrow its pattern",
+				"a definition that was not frozen for %s has taken over the step %q", c.Name, step.Text), file))
+		}
+	}
+	return found, nil
 }

@@ -36,6 +36,8 @@ type Board struct {
 	contents, frozen sync.Map // by path, what Read and Cut have returned
 	adopted          func(file string) bool
 	doneAtBase       func() map[string]bool
+	attempts         func() map[string]Attempt
+	filling          sync.Mutex
 	specFeatures     func() map[string][]string
 }
 
@@ -56,6 +58,7 @@ func Load(ctx context.Context, p *project.Project, c *change.Change) (*Board, er
 func (book *Book) Board(ctx context.Context, files []string, ch *change.Change) (*Board, error) {
 	b := &Board{Book: book, Change: ch, Files: slices.Sorted(slices.Values(files))}
 	b.doneAtBase, b.specFeatures = sync.OnceValue(b.finishedScenarios), sync.OnceValue(b.findSpecFeatures)
+	b.attempts = sync.OnceValue(b.readAttempts)
 	adoption := sync.OnceValue(func() func(string) bool { return b.adoption(ctx) })
 	b.adopted = func(file string) bool { return adoption()(file) }
 	found := b.find()
@@ -79,7 +82,7 @@ func (book *Book) Board(ctx context.Context, files []string, ch *change.Change) 
 		if c.Phase == Done && !c.Changed && !c.IsDesign() {
 			return nil
 		}
-		return b.Fill(c)
+		return b.fill(c)
 	})
 }
 
@@ -149,14 +152,20 @@ func (b *Board) place(c *Contract) (err error) {
 	}
 	if c.Phase, err = c.Kind.Unrecorded(b, c); c.Phase != "" && s.Phase == Draft {
 		c.Phase = Draft
-	} else if c.Phase == "" && b.finishedHere(c) && (c.Kind.Gone == nil || !c.Kind.Gone(b, c)) {
+	} else if c.Phase == "" && b.FinishedHere(c) && (c.Kind.Gone == nil || !c.Kind.Gone(b, c)) {
 		c.Phase = Done // for Audit to report
 	}
 	return err
 }
 
 // Fill reads a contract's record and content, if that has not been done.
-func (b *Board) Fill(c *Contract) (err error) {
+func (b *Board) Fill(c *Contract) error {
+	b.filling.Lock()
+	defer b.filling.Unlock()
+	return b.fill(c)
+}
+
+func (b *Board) fill(c *Contract) (err error) {
 	if c.loaded {
 		return nil
 	}
@@ -259,8 +268,8 @@ func (b *Board) file(path string) (change.File, bool) {
 	return b.Change.File(path)
 }
 
-// finishedHere reports whether the contract's last approval is part of the change.
-func (b *Board) finishedHere(c *Contract) bool {
+// FinishedHere reports whether the contract's last approval is part of the change.
+func (b *Board) FinishedHere(c *Contract) bool {
 	f, changed := b.file(ledger.Path(c.Path))
 	if !changed || c.Record.Phase != Done {
 		return false

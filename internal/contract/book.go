@@ -50,9 +50,15 @@ const index = "standings-1"
 // files whose size or time has changed since the last call.
 func Open(p *project.Project) (*Book, error) { return open(p, true) }
 
-func open(p *project.Project, cached bool) (*Book, error) {
+// Layout returns a book with no standings, which can say where things are and what role they play.
+func Layout(p *project.Project) *Book {
 	b := &Book{Tree: p.Tree, Config: &p.Config, kinds: Kinds()}
 	b.edits = sync.OnceValue(b.readEdits)
+	return b
+}
+
+func open(p *project.Project, cached bool) (*Book, error) {
+	b := Layout(p)
 	known := map[string]Standing{}
 	if data, ok := p.Cache.Get(index); ok && cached {
 		for line := range strings.Lines(string(data)) {

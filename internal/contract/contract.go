@@ -179,3 +179,14 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// Runs returns those of the examples that are runs of the scenario.
+func (s Scenario) Runs(examples []event.Example) []event.Example {
+	var runs []event.Example
+	for _, e := range examples {
+		if s.RunBy(e) {
+			runs = append(runs, e)
+		}
+	}
+	return runs
+}

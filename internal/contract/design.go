@@ -82,7 +82,9 @@ func readDesign(b *Board, c *Contract) error {
 			switch {
 			case !slices.Contains(VerifierKinds(), kind):
 				c.fault("verifier", d.At, near.Hint(kind, VerifierKinds()), "decision %d is verified by %q, and %q is not a kind of verifier", d.Number, written, kind)
-			case name == "" || strings.HasPrefix(name, placeholder):
+			case strings.HasPrefix(name, placeholder):
+				c.fault("placeholder", d.At, how, "decision %d still has the template's TODO for what verifies it", d.Number)
+			case name == "":
 				c.fault("verifier", d.At, how, "decision %d does not say which %s verifies it", d.Number, kind)
 			default:
 				d.Verifiers = append(d.Verifiers, Verifier{kind, name})

@@ -81,7 +81,7 @@ func unrecordedFeature(b *Board, c *Contract) (Phase, error) {
 // look done with no approval: those that were tagged at the base, or all of a new file.
 func (b *Board) skippedApproval(c *Contract, data []byte) []string {
 	f, changed := b.file(c.Path)
-	if !changed || !b.Config.Workflow.Approvals || b.finishedHere(c) || b.consented(c.Record, c.Path, data) {
+	if !changed || !b.Config.Workflow.Approvals || b.FinishedHere(c) || b.consented(c.Record, c.Path, data) {
 		return nil
 	}
 	var keys []string

@@ -27,8 +27,8 @@ type Record struct {
 	// Held are the outcome steps that did not fail at red.
 	Held   []Held
 	Frozen freeze.Set
-	// Covers gives the digests of the other files that the approval covers, such as edited tests.
-	Covers map[string]string
+	// Seen holds the whole of each test file whose edits a person saw at red, so that `kept` need not ask again.
+	Seen freeze.Set
 	// Base is the commit from which the work is measured.
 	Base string
 	// Resolved holds the ids of the escalations that a person has answered.
@@ -46,7 +46,7 @@ type Held struct{ Scenario, Step string }
 func (r *Record) Entry(contract string, action ledger.Action) ledger.Entry {
 	e := ledger.Entry{Contract: contract, Action: action, Files: r.Locked, Lists: map[string][]string{
 		"kind": {r.Kind}, "phase": {string(r.Phase)}, "red": r.Red, "holds": r.Holds, "frozen": r.Frozen.Lines(), "resolved": r.Resolved,
-		"scenarios": pairs(r.Scenarios), "covers": pairs(r.Covers), "base": strings.Fields(r.Base),
+		"scenarios": pairs(r.Scenarios), "seen": r.Seen.Lines(), "base": strings.Fields(r.Base),
 	}}
 	for _, h := range r.Held {
 		e.Lists["held"] = append(e.Lists["held"], h.Scenario+"\n"+h.Step)
@@ -111,14 +111,17 @@ func replay(entries []ledger.Entry) (*Record, error) {
 	}
 	lists := last.Lists
 	r.Kind, r.Base = strings.Join(lists["kind"], ""), strings.Join(lists["base"], "")
-	r.Locked, r.Scenarios, r.Covers = last.Files, unpair(lists["scenarios"]), unpair(lists["covers"])
+	r.Locked, r.Scenarios = last.Files, unpair(lists["scenarios"])
 	r.Red, r.Holds, r.When, r.Place = lists["red"], lists["holds"], last.At, last.Place()
 	for _, pair := range lists["held"] {
 		scenario, step, _ := strings.Cut(pair, "\n")
 		r.Held = append(r.Held, Held{scenario, step})
 	}
 	var err error
-	if r.Frozen, err = freeze.Parse(lists["frozen"]); err != nil {
+	if r.Frozen, err = freeze.Parse(lists["frozen"]); err == nil {
+		r.Seen, err = freeze.Parse(lists["seen"])
+	}
+	if err != nil {
 		return nil, &ledger.Damage{At: r.Place, Cause: err.Error()}
 	}
 	if r.Kind == "" || r.Phase != Draft && len(r.Locked) == 0 {

@@ -62,7 +62,7 @@ func unrecordedSpec(b *Board, c *Contract) (Phase, error) {
 	}
 	f, _ := b.file(c.Path)
 	wasDraft := hasTagLine(f.Before(), feature.Draft) || hasTagLine(f.Before(), feature.WIP)
-	c.Unapproved = c.Changed && b.Config.Workflow.Approvals && !b.finishedHere(c) && (wasDraft || f.Before() == nil && !b.adopted(c.Path)) && !b.consented(c.Record, c.Path, data)
+	c.Unapproved = c.Changed && b.Config.Workflow.Approvals && !b.FinishedHere(c) && (wasDraft || f.Before() == nil && !b.adopted(c.Path)) && !b.consented(c.Record, c.Path, data)
 	if c.Unapproved {
 		return Draft, nil
 	}

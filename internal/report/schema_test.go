@@ -28,6 +28,8 @@ var streamed = []event.Event{
 	event.Text{},
 	event.Wrote{},
 	event.Approval{},
+	event.Contract{},
+	event.Red{},
 	event.Fatal{},
 	event.Summary{},
 }
@@ -59,6 +61,7 @@ func streamSchema(t *testing.T) *jsonschema.Schema {
 	enum(types, event.Passing, event.Failing, event.Error, event.Pending, event.Skipped, event.Risky, event.NotRun)
 	enum(types, event.Build, event.Panic, event.Timeout, event.Race, event.Exit, event.Setup, event.Ambiguous)
 	enum(types, event.Proven, event.Disproven, event.Unproven)
+	enum(types, event.IsRed, event.Holds, event.Passes, event.NotRed)
 	enum(types, event.CheckPassed, event.CheckFailed, event.CheckSkipped)
 	enum(types, event.Killed, event.TimedOut, event.Survived, event.Uncovered, event.Invalid, event.Ignored)
 	root := &jsonschema.Schema{

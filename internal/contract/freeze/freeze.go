@@ -246,3 +246,14 @@ func (s Set) Unwired(f *File) []string {
 	}
 	return places
 }
+
+// Ambient returns those of a file's frozen parts that act on code which does not mention them.
+func (s Set) Ambient(f *File) Set {
+	ambient := Set{}
+	for _, p := range f.parts {
+		if _, frozen := s[f.Path][p.name]; frozen && p.code.reach(s.declares(path.Dir(f.Path))) != "" {
+			ambient.put(f.Path, p.name, p.shape())
+		}
+	}
+	return ambient
+}

@@ -2,8 +2,10 @@ package freeze
 
 import (
 	"go/ast"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
@@ -18,8 +20,6 @@ type Uses struct {
 	Steps []string
 	// Claims reports whether a subtest's label claims one of the contract's scenarios.
 	Claims func(label string) bool
-	// Whole names Go test files that are frozen whether or not the examples use them.
-	Whole []string
 }
 
 // Take freezes files. Of Go test files it takes only the parts that the examples
@@ -30,16 +30,10 @@ func Take(files []*File, uses Uses) (Set, []Breach) {
 	for _, f := range files {
 		switch {
 		case f.digest == ledger.Absent:
-		case len(f.parts) == 0:
-			s.put(f.Path, whole, f.digest)
-		case isGoTest(f.Path):
+		case isGoTest(f.Path) && len(f.parts) > 0:
 			packages[path.Dir(f.Path)] = append(packages[path.Dir(f.Path)], f)
 		default:
-			for _, p := range f.parts {
-				if p.code == nil || !p.code.imports || f.needs(p, func(*part) bool { return true }) {
-					s.put(f.Path, p.name, p.shape())
-				}
-			}
+			maps.Copy(s, Whole(f))
 		}
 	}
 	for dir, files := range packages {
@@ -64,6 +58,40 @@ func Take(files []*File, uses Uses) (Set, []Breach) {
 		}
 	}
 	return s, faults
+}
+
+// Whole returns a set that holds every part of the files.
+func Whole(files ...*File) Set {
+	s := Set{}
+	for _, f := range files {
+		if len(f.parts) == 0 && f.digest != ledger.Absent {
+			s.put(f.Path, whole, f.digest)
+		}
+		for _, p := range f.parts {
+			if p.code == nil || !p.code.imports || f.needs(p, func(*part) bool { return true }) {
+				s.put(f.Path, p.name, p.shape())
+			}
+		}
+	}
+	return s
+}
+
+// Strings returns the string literals in the frozen parts of a Go file.
+func (s Set) Strings(f *File) []string {
+	var found []string
+	for _, p := range f.parts {
+		if _, frozen := s[f.Path][p.name]; !frozen || p.code == nil || p.code.imports {
+			continue
+		}
+		for _, word := range p.names(false) {
+			if text, err := strconv.Unquote(word); err == nil {
+				found = append(found, text)
+			} else if patterns, ok := strings.CutPrefix(word, "//go:embed "); ok {
+				found = append(found, strings.Fields(patterns)...)
+			}
+		}
+	}
+	return found
 }
 
 // needs reports whether a frozen part uses an import outside its wiring points.
@@ -124,7 +152,7 @@ func (u Uses) needed(files []*File, tests []string) map[*part]bool {
 				g[name] = append(g[name], p)
 			}
 			isTest := c.receiver == "" && len(c.declares) == 1 && slices.Contains(tests, c.declares[0])
-			if isTest || slices.Contains(u.Whole, f.Path) || c.within == nil && c.reach(func(string) bool { return false }) != "" {
+			if isTest || c.within == nil && c.reach(func(string) bool { return false }) != "" {
 				roots = append(roots, p)
 			}
 		}
