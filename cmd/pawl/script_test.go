@@ -66,7 +66,7 @@ func TestScript(t *testing.T) {
 			return os.Getenv("PAWL_FULL") != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo,
+			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo, "action-step": actionStep,
 		},
 	})
 }

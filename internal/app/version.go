@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -8,11 +9,14 @@ import (
 	"github.com/pawlspec/pawl/internal/event"
 )
 
+// release is set by the linker in a release's archives.
+var release string
+
 // Version says which pawl this is.
 func Version(s *Session) {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
+	version := release
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(version, info.Main.Version)
 	}
-	s.Emit(event.Text{Text: fmt.Sprintf("pawl %s %s %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)})
+	s.Emit(event.Text{Text: fmt.Sprintf("pawl %s %s %s/%s", cmp.Or(version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)})
 }

@@ -80,6 +80,9 @@ func Main() int {
 	return c.execute(ctx, os.Args[1:])
 }
 
+// Tree returns the commands, for the manual to describe.
+func Tree() *cobra.Command { return new(cli).root() }
+
 func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pawl",
