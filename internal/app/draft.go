@@ -42,6 +42,10 @@ func (s *Session) Module(ctx context.Context, d *offer.Draft, dir string) (*libr
 // WriteDraft makes all of a draft's edits or none, and emits their receipts.
 func (s *Session) WriteDraft(ctx context.Context, d *offer.Draft) error {
 	edits := d.Edits()
+	if s.held != nil {
+		*s.held = edits
+		return errHeld
+	}
 	if err := d.Apply(ctx, edits); err != nil {
 		return err
 	}

@@ -42,8 +42,8 @@ type RunOptions struct {
 	Shard string
 	// GoFlags are flags for `go test`.
 	GoFlags []string
-	// unfinished adds the @draft and @wip scenarios under these absolute paths.
-	unfinished []string
+	// Unfinished adds the @draft and @wip scenarios under these absolute paths.
+	Unfinished []string
 	// AcceptOffers takes every offer without asking. Fake adds those that fill in expected values.
 	AcceptOffers, Fake bool
 }
@@ -129,7 +129,7 @@ type run struct {
 func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {
 	o := r.Options
 	for i := range jobs {
-		jobs[i].Select.Story.Unfinished = slices.Concat(jobs[i].Select.Story.Unfinished, o.unfinished)
+		jobs[i].Select.Story.Unfinished = slices.Concat(jobs[i].Select.Story.Unfinished, o.Unfinished)
 	}
 	if o.Filter != "" {
 		filter, err := regexp.Compile(o.Filter)

@@ -43,6 +43,8 @@ type Session struct {
 	mu      sync.Mutex
 	open    bool
 	tally   tally
+	// held, if set, receives a draft's edits in place of the tree.
+	held *[]store.Edit
 }
 
 // Intercept must be called first in main: the go command starts pawl again to hand over

@@ -93,7 +93,7 @@ func (s *Session) trace(ctx context.Context, p *openspec.Project, stages map[str
 	var o RunOptions
 	for _, change := range p.Changes {
 		if stage := stages[change]; stage.Started || stage.InForce {
-			o.unfinished = append(o.unfinished, p.Abs(p.Path("changes", change)))
+			o.Unfinished = append(o.Unfinished, p.Abs(p.Path("changes", change)))
 		}
 	}
 	var examples []event.Example

@@ -49,6 +49,11 @@ func (c *cli) commands() []*cobra.Command {
 		c.instructions(),
 		c.trace(),
 		c.archive(),
+		c.pair(),
+		c.next(),
+		c.generate(),
+		c.refactor(),
+		c.review(),
 		c.merge(),
 		c.version(),
 	}

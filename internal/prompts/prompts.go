@@ -47,6 +47,9 @@ func Text(root, name string) (string, error) {
 	return store.Lines(data), err
 }
 
+// Builtin returns pawl's own text, whatever the project has.
+func Builtin(name string) ([]byte, error) { return texts.ReadFile(path.Join("texts", name)) }
+
 // Render is Text for a text/template, which it fills from data.
 func Render[T any](root, name string, data T) (string, error) {
 	text, err := Text(root, name)

@@ -30,6 +30,7 @@ var streamed = []event.Event{
 	event.Approval{},
 	event.Contract{},
 	event.Red{},
+	event.Next{},
 	event.Fatal{},
 	event.Summary{},
 }

@@ -211,3 +211,9 @@ func baseOf(e event.RunStarted) string {
 
 // A texter is an event from outside this package's knowledge that can describe itself.
 type texter interface{ Text() string }
+
+// Safe spells out the characters of s that a terminal would act on.
+func Safe(s string) string { return safe(s) }
+
+// Command writes pawl's arguments as a line for a shell.
+func Command(argv []string) string { return command(argv) }
