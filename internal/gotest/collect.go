@@ -208,7 +208,7 @@ func (c *collector) close(n *node) {
 func (c *collector) entry(n *node) event.Example {
 	if g := n.guest; g != nil {
 		e := c.Package.guestEntry(g)
-		if e.Steps = g.steps; g.next < len(g.steps) { // the binary ended in this step
+		if e.Steps = g.steps; g.next < len(g.steps) && g.verdict.state == "" { // the binary ended in this step
 			e.Steps[g.next].State, e.Spec = event.Error, cmp.Or(g.steps[g.next].At, e.Spec)
 		}
 		return e
@@ -223,6 +223,9 @@ func (c *collector) entry(n *node) event.Example {
 func (c *collector) report(e event.Example, always bool) {
 	bad := e.State == event.Failing || e.State == event.Error
 	c.failed = c.failed || bad
+	if s := c.options.Select; c.root.isHost && len(s.Places) > 0 && len(s.Only) == 0 && e.Kind == "" && e.Test != "" {
+		return // features were selected, and TestMain has run them
+	}
 	if s := c.options.Select; always && bad || (s.Holds(e.Test) || s.above(e.Test) && e.State != event.Passing) && s.keeps(e) {
 		c.emit(e)
 		c.stopped = c.stopped || bad && c.options.FailFast

@@ -127,7 +127,7 @@ func (c *collector) step(n *node, r record) {
 	step, status, message := &g.steps[g.next], r.field(0), r.field(1)
 	g.next++
 	frames := r.from(4)
-	if len(n.failures) > 0 && status == "passed" && g.verdict.state == "" { // it failed the host's own T
+	if len(n.failures) > 0 && (status == "passed" || status == "skipped") && g.verdict.state == "" { // it failed the host's own T
 		status, message, frames = "failed", n.failures[0].field(0), n.failures[0].from(1)
 	}
 	step.Defined = c.place(r.field(2))

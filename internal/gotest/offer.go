@@ -88,7 +88,13 @@ func (c *collector) choose(r record) []byte {
 	if !found && len(s.Places) == 0 {
 		e := c.entry(host)
 		e.State, e.Message = event.NotRun, fmt.Sprintf("the %s suite has nothing to run: check its paths and its filter", o.Kind)
+		if o.Kind == "ginkgo" { // it offers even what it filters out, so this is a suite not yet written
+			e.State, e.Message = event.Skipped, "the suite has no specs"
+		}
 		c.report(e, false)
+	}
+	if c.done { // what the binary read has been sent, and does not include this suite's files
+		c.inputs = append(c.inputs, input{Op: "overflow"})
 	}
 	return append(reply, '\n')
 }

@@ -40,7 +40,7 @@ func (b *Binary) place(at string) string {
 }
 
 var stackLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]+(\S.*\.go:\d+)(?: \+0x[0-9a-f]+.*)?\r?$`)
+	return regexp.MustCompile(`(?m)^[ \t]+(\S.*\.(?:go|s):\d+)(?: \+0x[0-9a-f]+.*)?\r?$`)
 })
 
 // blame points an example at the user's lines in a stack: At is the innermost, and
