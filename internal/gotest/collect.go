@@ -223,8 +223,8 @@ func (c *collector) entry(n *node) event.Example {
 func (c *collector) report(e event.Example, always bool) {
 	bad := e.State == event.Failing || e.State == event.Error
 	c.failed = c.failed || bad
-	if s := c.options.Select; c.root.isHost && len(s.Places) > 0 && len(s.Only) == 0 && e.Kind == "" && e.Test != "" {
-		return // features were selected, and TestMain has run them
+	if s := c.options.Select; len(s.Places) > 0 && len(s.Only) == 0 && e.Kind == "" && e.State == event.Passing {
+		return // it ran only because the source does not say which test hosts the selected examples
 	}
 	if s := c.options.Select; always && bad || (s.Holds(e.Test) || s.above(e.Test) && e.State != event.Passing) && s.keeps(e) {
 		c.emit(e)

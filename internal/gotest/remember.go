@@ -136,7 +136,7 @@ func digestFile(h io.Writer, path string, opened bool, since time.Time) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		fmt.Fprint(h, err)
-		return nil //nolint:nilerr // that it is missing is its state
+		return nil // that it is missing is its state
 	}
 	if info.ModTime().After(since.Add(-10*time.Millisecond)) && (opened || !info.IsDir()) {
 		return errUnsettled

@@ -90,7 +90,9 @@ func idleSuite(e event.Example) bool {
 }
 
 // suiteFault reports whether a result is about a whole suite or file, and so about whatever is selected in it.
-func suiteFault(e event.Example) bool { return e.Kind == Stories && e.Runner == "" && len(e.Steps) == 0 }
+func suiteFault(e event.Example) bool {
+	return e.Kind == Stories && e.Runner == "" && len(e.Steps) == 0
+}
 
 func (s Selection) control(p *Package) control.Options {
 	o := control.Options{Tags: s.Tags, Unfinished: s.Story.Unfinished, AllOutcomes: s.Story.AllOutcomes, DryRun: s.Story.DryRun}

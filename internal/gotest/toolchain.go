@@ -141,9 +141,7 @@ func (t *Toolchain) testEnv(dir string, sealed bool) []string {
 	race := os.Getenv("GORACE")
 	if sealed {
 		// These select scenarios under bare go test. A sealed run takes only what pawl sets.
-		env = slices.DeleteFunc(env, func(entry string) bool {
-			return control.Sets(entry)
-		})
+		env = slices.DeleteFunc(env, control.Sets)
 		race = ""
 	}
 	return append(env, "PWD="+dir,
