@@ -43,7 +43,7 @@ type Service struct {
 	mu       sync.Mutex
 	scripts  []*script
 	requests []Request
-	faults   []string // not yet reported
+	faults   []string
 }
 
 type script struct {
@@ -76,22 +76,17 @@ func New(t testing.TB) *Service {
 	s.URL = s.server.URL
 	ex := drive.Of(t)
 	at := ex.Caller()
-	report := func() {
-		s.mu.Lock()
-		faults := s.faults
-		s.faults = nil
-		s.mu.Unlock()
-		if len(faults) > 0 {
-			drive.Fail(t, drive.Failure{Message: list(faults), At: at})
-		}
-	}
 	if ex != nil {
-		ex.OnVerify(report)
 		ex.Attach("requests to the stub", "", s.transcript)
 	}
+	// As a clean-up's failure, a gap in the script is not taken for an outcome that did not hold.
 	t.Cleanup(func() {
 		s.Close()
-		report()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if len(s.faults) > 0 {
+			drive.Fail(t, drive.Failure{Message: list(s.faults), At: at})
+		}
 	})
 	return s
 }

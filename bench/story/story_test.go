@@ -38,7 +38,7 @@ func BenchmarkGodog(b *testing.B) {
 	for _, s := range styles {
 		b.Run(s.name, func(b *testing.B) {
 			dir := project(b, s, 2000)
-			ours, peer := rig.Compare(9, build(b, dir, "ours", 2000), build(b, dir, "peer", 2000))
+			ours, peer := rig.Compare(7, build(b, dir, "ours", 2000), build(b, dir, "peer", 2000))
 			rig.Report(b, ours, peer)
 			b.ReportMetric(peer.Wall.Seconds()/ours.Wall.Seconds(), "times-faster")
 		})

@@ -42,6 +42,7 @@ type Session struct {
 	project *project.Project
 	mu      sync.Mutex
 	open    bool
+	noted   map[event.Note]bool
 	tally   tally
 	// held, if set, receives a draft's edits in place of the tree.
 	held *[]store.Edit
@@ -84,7 +85,7 @@ func (s *Session) Emit(e event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.open {
-		s.open = true
+		s.open, s.noted = true, map[event.Note]bool{}
 		s.Sink(s.Started)
 	}
 	s.tally.add(e)
@@ -94,7 +95,10 @@ func (s *Session) Emit(e event.Event) {
 		e.RerunArgv = s.argv(e.RerunArgv)
 		s.Sink(e)
 		for _, note := range e.Notes {
-			s.Sink(note)
+			if !s.noted[note] { // a suite repeats them when it starts again after a crash
+				s.noted[note] = true
+				s.Sink(note)
+			}
 		}
 	case event.Mutant:
 		e.RerunArgv = s.argv(e.RerunArgv)
