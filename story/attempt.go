@@ -119,7 +119,8 @@ func (a *attempt) perform(t *testing.T) {
 			a.enact(s)
 			last = s
 		}
-		if s.status > passed && halt <= passed && !(a.run.env.AllOutcomes && s.checks && s.status != skipped) {
+		goesOn := a.run.env.AllOutcomes && s.checks && s.status != skipped
+		if s.status > passed && halt <= passed && !goesOn {
 			halt = s.status
 		}
 	}
@@ -170,7 +171,7 @@ func (a *attempt) call(s *stage) {
 		case errors.Is(err, ErrPending):
 			a.Pending(strings.TrimPrefix(err.Error(), ErrPending.Error()))
 		default:
-			s.add(a.Example.Outcome())
+			s.add(a.Outcome())
 			s.returned = s.status != failed
 			a.Record(drive.Failure{Message: err.Error(), At: d.at.String()})
 		}
@@ -180,7 +181,7 @@ func (a *attempt) call(s *stage) {
 
 func (a *attempt) stepHooks(kind hookKind, s *stage) {
 	for _, h := range a.run.glue.hooks[kind] {
-		if h := h; h.condition.Match(a.scenario.Tags) && (kind == afterStep || s.status <= passed) {
+		if h.condition.Match(a.scenario.Tags) && (kind == afterStep || s.status <= passed) {
 			o := a.Run(func() { h.call(&a.t, a.world, s.step) })
 			o.Checks, o.Touched = 0, false // they say nothing of whether the step can fail
 			s.add(o)

@@ -56,7 +56,7 @@ func (r *run) all(paths []string) {
 	if r.details, err = detail.Open(); err != nil {
 		r.t.Fatal(err)
 	}
-	defer r.details.Close()
+	defer r.details.Close() //nolint:errcheck // each record was written whole, or reported
 	r.env = control.Read()
 	if r.reports, err = openReports(r); err != nil {
 		r.abort(err.Error())
@@ -229,7 +229,6 @@ func (r *run) withHooks() {
 
 func (r *run) suiteHooks(kind hookKind, ex *drive.Example) (all drive.Outcome) {
 	for _, h := range r.glue.hooks[kind] {
-		h := h
 		if all.State == drive.Skipped && kind == beforeAll ||
 			!slices.ContainsFunc(r.scenarios, func(sc scenario) bool { return h.condition.Match(sc.Tags) }) {
 			continue
