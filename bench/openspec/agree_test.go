@@ -168,7 +168,8 @@ func TestJSONHasThePeersFields(t *testing.T) {
 				continue
 			}
 			if commands = append(commands, []string{"show", item.ID, "--type", item.Type}); item.Type == "change" {
-				commands = append(commands, []string{"instructions", "apply", "--change", item.ID}, []string{"instructions", "specs", "--change", item.ID})
+				commands = append(commands, []string{"instructions", "apply", "--change", item.ID}, []string{"instructions", "specs", "--change", item.ID},
+					[]string{"status", "--change", item.ID})
 			}
 		}
 		for _, args := range commands {

@@ -117,7 +117,7 @@ func BenchmarkValidate(b *testing.B) {
 				if n > 1 {
 					dir = multiplied(b, project, n)
 				}
-				ours, theirs := rig.Compare(7, validate(b, pawl(b), dir), validate(b, peer(b), dir))
+				ours, theirs := rig.Compare(5, validate(b, pawl(b), dir), validate(b, peer(b), dir))
 				rig.Report(b, ours, theirs)
 			})
 		}

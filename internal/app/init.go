@@ -14,6 +14,8 @@ import (
 type InitOptions struct {
 	// CI asks for a GitHub Actions workflow.
 	CI bool
+	// OpenSpec asks for an openspec folder.
+	OpenSpec bool
 	// Remove takes out what init added, but for pawl.toml.
 	Remove bool
 }
@@ -28,6 +30,7 @@ func initSteps() []initStep {
 		initConfig,
 		initGate,
 		initCI,
+		initOpenSpec,
 	}
 }
 
@@ -54,7 +57,11 @@ func Init(ctx context.Context, s *Session, o InitOptions) error {
 	if err := s.Write(ctx, edits); err != nil || o.Remove {
 		return err
 	}
-	s.Emit(event.Text{Text: "next: commit this, then start a contract with: pawl new feature NAME"})
+	start := "pawl new feature NAME"
+	if o.OpenSpec {
+		start = "pawl new change NAME"
+	}
+	s.Emit(event.Text{Text: "next: commit this, then start a contract with: " + start})
 	return nil
 }
 

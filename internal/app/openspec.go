@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/ledger"
 	"github.com/pawlspec/pawl/internal/openspec"
+	"github.com/pawlspec/pawl/internal/store"
 )
 
 // openspec opens the nearest openspec folder.
@@ -21,6 +23,13 @@ func (s *Session) openspec(ctx context.Context) (*openspec.Project, error) {
 		return nil, event.Misusef("start one with `pawl init --openspec`", "there is no openspec folder in or above %s", p.Dir)
 	}
 	return openspec.Open(p.Root, dir)
+}
+
+func initOpenSpec(_ context.Context, s *Session, _ *change.Repo, o InitOptions) ([]store.Edit, error) {
+	if !o.OpenSpec || o.Remove { // the folder is the project's own from then on
+		return nil, nil
+	}
+	return openspec.Starter(s.project.Tree)
 }
 
 // openChange opens the folder and finds a change in it. With no name it takes the only one.
@@ -151,20 +160,20 @@ type ChangeOptions struct{ Change, Schema string }
 
 // ChangeStatus says which of a change's artifacts are written.
 func ChangeStatus(ctx context.Context, s *Session, o ChangeOptions) (*openspec.Status, error) {
-	p, change, err := s.openChange(ctx, o.Change)
+	p, name, err := s.openChange(ctx, o.Change)
 	if err != nil {
 		return nil, err
 	}
-	return answered[*openspec.Status](s)(p.Status(change, o.Schema))
+	return answered[*openspec.Status](s)(p.Status(name, o.Schema))
 }
 
 // Instructions says how to write an artifact of a change, or to apply or archive it.
 func Instructions(ctx context.Context, s *Session, what string, o ChangeOptions) (*openspec.Instructions, error) {
-	p, change, err := s.openChange(ctx, o.Change)
+	p, name, err := s.openChange(ctx, o.Change)
 	if err != nil {
 		return nil, err
 	}
-	return answered[*openspec.Instructions](s)(p.Instructions(what, change, o.Schema))
+	return answered[*openspec.Instructions](s)(p.Instructions(what, name, o.Schema))
 }
 
 // NewChangeOptions are the arguments of `pawl new change`.

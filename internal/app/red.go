@@ -168,7 +168,8 @@ func judgeRed(ctx context.Context, subject *check.Subject, b *contract.Board, c 
 		}
 		t.findings = append(t.findings, slices.DeleteFunc(audit, func(f event.Finding) bool { return f.Rule == "tag" })...)
 	}
-	if t.findings = append(t.findings, c.Faults...); len(chosen) == 0 && len(t.findings) == 0 {
+	// An OpenSpec change may only remove, rename or reword, and then has nothing that could be red.
+	if t.findings = append(t.findings, c.Faults...); len(chosen) == 0 && len(t.findings) == 0 && c.Kind.Name != contract.ChangeKind {
 		t.findings = append(t.findings, event.Finding{Check: "red", Rule: "empty", At: c.Path, Message: c.Name + " has no scenario", Remedy: "ask a person to run: " + c.Command("reopen")})
 	}
 	if t.suite, err = subject.Suite(ctx); err != nil {

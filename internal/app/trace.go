@@ -48,9 +48,10 @@ func Trace(ctx context.Context, s *Session, o TraceOptions) (*Traced, error) {
 		return nil, err
 	}
 	rows := t.Rows
-	if item.Kind == openspec.SpecKind {
+	switch item.Kind {
+	case openspec.SpecKind:
 		rows = slices.DeleteFunc(rows, func(r *openspec.Row) bool { return r.Capability != item.ID })
-	} else if item.Kind == openspec.ChangeKind {
+	case openspec.ChangeKind:
 		if rows, err = p.Owed(t, item.ID); err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ func trace(ctx context.Context, s *Subject) (Result, error) {
 	}
 	t, err := traceOf(now, suite.Examples)
 	if err != nil {
-		return Result{Findings: []event.Finding{{Rule: "unreadable", Message: err.Error(), Remedy: "mend that file"}}}, nil
+		return Result{Findings: []event.Finding{{Rule: "unreadable", Message: err.Error(), Remedy: "mend that file"}}}, nil //nolint:nilerr // it is the finding
 	}
 	if len(t.Rows)+len(t.Strays) == 0 {
 		return Result{Skipped: "no main spec or started change has a scenario"}, nil

@@ -20,6 +20,7 @@ func (c *cli) initialise() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.CI, "ci", false, "also write a GitHub Actions workflow that runs pawl check")
+	flags.BoolVar(&o.OpenSpec, "openspec", false, "also start an openspec folder, with guidance for agents")
 	flags.BoolVar(&o.Remove, "remove", false, "take out what init added, but for pawl.toml")
 	return cmd
 }

@@ -139,6 +139,8 @@ func (b *Board) inFlight(c *Contract, s *event.Contract, untagged bool, turn fun
 	case last.Ready && last.Goal == Red && len(c.Faults) == 0:
 		turn(event.Person, "", "approve red")
 		s.Next += last.Flags
+	case c.Phase == Specified && len(c.Scenarios) == 0 && c.Kind.Name == ChangeKind:
+		turn(event.Person, "it adds and edits no scenario, so no test has to fail first", "approve red")
 	case c.Phase == Specified && len(c.Scenarios) == 0:
 		turn(TestLane, "write its features, their steps, and stubs", "red")
 	case c.Phase == Specified, waiting > 0 && (last.Ready || last.Goal == Red):

@@ -144,7 +144,8 @@ func (r *Row) State() event.ProofState {
 	for _, e := range r.Examples {
 		if e.State == event.Failing || e.State == event.Error {
 			return event.Disproven
-		} else if e.State == event.Passing {
+		}
+		if e.State == event.Passing {
 			state = event.Proven
 		}
 	}

@@ -159,7 +159,7 @@ func (d *Delta) eachItem(section Heading, f func(i int, item string)) {
 	for i := section.From + 1; i < section.To; i++ {
 		if line := d.Lines[i]; !line.Code {
 			item := strings.TrimSpace(line.Text)
-			if item != "" && strings.Contains("-*+", item[:1]) {
+			if item != "" && strings.ContainsAny(item[:1], "-*+") {
 				item = strings.TrimSpace(item[1:])
 			}
 			f(i, item)

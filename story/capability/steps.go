@@ -95,7 +95,7 @@ func (d *Doc) wrapped(text string, i, end int) (string, int) {
 	for ; i+1 < end && !d.Lines[i+1].Code; i++ {
 		next := strings.TrimSpace(d.Lines[i+1].Text)
 		_, bullet := ListItem(next)
-		if keyword, _, _ := cutKeyword(next, false); next == "" || bullet || keyword != "" || strings.Contains("|>#<", next[:1]) || isRule(next) {
+		if keyword, _, _ := cutKeyword(next, false); next == "" || bullet || keyword != "" || strings.ContainsAny(next[:1], "|>#<") || isRule(next) {
 			break
 		}
 		parts = append(parts, next)
