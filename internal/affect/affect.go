@@ -29,7 +29,7 @@ func Choose(w *gotest.Workspace, files []change.File) map[*gotest.Package]Choice
 	var holders []*gotest.Package
 	for _, p := range w.Packages {
 		switch deps := p.TestDeps(); {
-		case e.everything, looksAround(p) && len(e.code)+len(e.opaque) > 0, w.MayRead(p, e.data, len(e.data) > 0), w.MayRead(p, e.paths, false), holds(deps, e.opaque):
+		case e.everything, looksAround(p) && len(e.code)+len(e.opaque) > 0, w.MayRead(p, e.data, true), w.MayRead(p, e.paths, false), holds(deps, e.opaque):
 			chosen[p] = Choice{All: true}
 		case holds(deps, e.code):
 			holders = append(holders, p)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pawlspec/pawl/internal/affect"
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/selector"
@@ -14,6 +15,23 @@ import (
 
 // worthWatching is the number of packages from which a run counts statements, to spare some of them next time.
 const worthWatching = 4
+
+// changeIf finds the change if --changed asks for it, and has the nested modules that it touches loaded.
+func (s *Session) changeIf(ctx context.Context, changed bool, base string, load *gotest.LoadOptions) (c *change.Change, err error) {
+	if !changed {
+		if base != "" {
+			err = event.Misusef("add --changed", "--base says where a change starts, and nothing here asks for one")
+		}
+		return nil, err
+	}
+	if c, err = s.Change(ctx, base); err != nil {
+		return nil, err
+	}
+	for _, f := range c.Files {
+		load.Also = append(load.Also, s.project.Abs(f.Path))
+	}
+	return c, nil
+}
 
 // onlyChanged narrows jobs to what the change can affect.
 func (r *run) onlyChanged(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {

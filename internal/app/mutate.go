@@ -81,8 +81,6 @@ func (o *MutateOptions) normalise() error {
 		return event.Misusef("give a percentage from 0 to 100", "--min %v is out of range", *o.Min)
 	case o.Parallel < 0:
 		return event.Misusef("give a positive value", "--parallel cannot be negative")
-	case o.Base != "" && !o.Changed:
-		return event.Misusef("add --changed", "--base says where a change starts, and nothing here asks for one")
 	}
 	return nil
 }
@@ -188,16 +186,9 @@ func (m *mutation) scope(ctx context.Context) (mutate.Scope, error) {
 		targets = append(targets, selector.Parse(p, typed))
 	}
 	load := gotest.LoadOptions{Also: selector.Paths(targets), Flags: m.GoFlags}
-	narrow := func() {}
-	if m.Changed {
-		c, err := m.Change(ctx, m.Base)
-		if err != nil {
-			return scope, err
-		}
-		for _, f := range c.Files {
-			load.Also = append(load.Also, p.Abs(f.Path))
-		}
-		narrow = func() { scope = scope.OnLines(m.w, source.Touched(c.Files)) }
+	c, err := m.changeIf(ctx, m.Changed, m.Base, &load)
+	if err != nil {
+		return scope, err
 	}
 	if m.w, err = gotest.Load(ctx, p, load); err != nil {
 		return scope, err
@@ -207,7 +198,10 @@ func (m *mutation) scope(ctx context.Context) (mutate.Scope, error) {
 			return scope, err
 		}
 	}
-	if narrow(); len(m.IDs) > 0 {
+	if m.Changed {
+		scope = scope.OnLines(m.w, source.Touched(c.Files))
+	}
+	if len(m.IDs) > 0 {
 		scope = scope.Where(func(found *mutant.Mutant) bool { return slices.Contains(m.IDs, found.ID) })
 	}
 	return scope, nil

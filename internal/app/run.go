@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawlspec/pawl/internal/affect"
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/selector"
@@ -36,6 +38,11 @@ type RunOptions struct {
 	Timeout  time.Duration
 	Seed     int64
 	Parallel int
+	// Changed runs only what the change since Base can affect.
+	Changed bool
+	Base    string
+	// CoverageJSON, if set, receives which example reaches which line.
+	CoverageJSON string
 	// Saved, if any, are files just saved, as absolute paths: only what they can affect runs.
 	Saved []string
 	// Shard is "I/N": run the Ith of N parts.
@@ -81,11 +88,19 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	for _, typed := range o.Selectors {
 		selectors = append(selectors, selector.Parse(p, typed))
 	}
-	w, err := gotest.Load(ctx, p, gotest.LoadOptions{Patterns: selector.Patterns(selectors), Also: selector.Paths(selectors), Flags: o.GoFlags})
+	load := gotest.LoadOptions{Patterns: selector.Patterns(selectors), Also: selector.Paths(selectors), Flags: o.GoFlags}
+	if o.CoverageJSON != "" {
+		load.Patterns = nil // the selected examples may reach any package
+	}
+	c, err := s.changeIf(ctx, o.Changed, o.Base, &load)
 	if err != nil {
 		return err
 	}
-	r := &run{Session: s, Ran: Ran{Options: o, Workspace: w}, memory: selector.Recall(p.Cache)}
+	w, err := gotest.Load(ctx, p, load)
+	if err != nil {
+		return err
+	}
+	r := &run{Session: s, Ran: Ran{Options: o, Workspace: w}, memory: selector.Recall(p.Cache), change: c}
 	jobs, misses := selector.Resolve(w, selectors, r.memory)
 	for _, miss := range misses {
 		s.Emit(miss.Finding())
@@ -97,6 +112,11 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 		r.list(jobs)
 	} else if err := r.execute(ctx, jobs); err != nil {
 		return err
+	}
+	if o.CoverageJSON != "" && !o.List {
+		if err := r.writeReach(ctx, jobs); err != nil {
+			return err
+		}
 	}
 	r.reportDefined()
 	r.requireScenarios(selectors)
@@ -113,6 +133,9 @@ type run struct {
 	*Session
 	Ran
 	memory *selector.Memory
+	// change and visits are set for --changed.
+	change *change.Change
+	visits *affect.Memory
 	// examples counts the entries that ran or were listed, and skipped those that were skipped.
 	examples, skipped int
 	// mayBeEmpty says why it is right that nothing runs, if it is.
@@ -159,6 +182,11 @@ func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, erro
 			r.mayBeEmpty = "the save affects no example"
 		}
 	}
+	if o.Changed {
+		if jobs, err = r.onlyChanged(ctx, jobs); err != nil {
+			return nil, err
+		}
+	}
 	if o.Shard != "" {
 		shard, err := parseShard(o.Shard)
 		if err != nil {
@@ -202,7 +230,12 @@ func (r *run) execute(ctx context.Context, jobs []gotest.Job) error {
 		return err
 	}
 	defer collect()
+	learn, err := r.watchVisits(&options)
+	if err != nil {
+		return err
+	}
 	var finished []gotest.Job
+	defer func() { learn(finished) }()
 	for len(jobs) > 0 {
 		reached := map[string]bool{} // by folder and name, each example and the tests above it
 		failures, err := r.Workspace.Run(ctx, jobs, options, func(e event.Event) {

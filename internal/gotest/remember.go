@@ -42,7 +42,7 @@ func (b *Binary) execOrRecall(ctx context.Context, o ExecOptions, emit func(even
 	if !repeatable || !o.Select.All() || o.Seed != 0 {
 		return b.Exec(ctx, o, emit)
 	}
-	cache, name := b.workspace.Project.Cache, "passes/"+store.Digest(b.Package.Dir)[:16]
+	cache, name := b.workspace.Project.Cache, passEntry(b.Package)
 	key := store.Digest(passVersion, b.Key, fmt.Sprint(flags, o.Args, o.Env, o.Timeout, b.workspace.Project.Config.Go.Timeout))
 	if data, ok := cache.Get(name); ok && b.recall(data, key, emit) {
 		return nil

@@ -155,9 +155,3 @@ func (c Coverage) MayReach(p *Package, file string, line, column int) bool {
 	b := blocks[next-1]
 	return cmp.Or(b.EndLine-line, b.EndCol-column) <= 0 || slices.Contains(b.Reached, p)
 }
-
-// StartsPrograms reports whether a package or its tests import a way to start a process.
-func (p *Package) StartsPrograms() bool {
-	starts := func(path string) bool { return path == "os/exec" || strings.HasSuffix(path, "script") }
-	return slices.ContainsFunc(slices.Concat(p.Imports, p.TestImports, p.XTestImports), starts)
-}
