@@ -100,7 +100,7 @@ func (b *Book) ChangePhase(home string) (phase Phase, err error) {
 }
 
 func unrecordedChange(b *Board, c *Contract) (Phase, error) {
-	if !c.Changed && !slices.ContainsFunc(b.Files, func(file string) bool { return strings.HasPrefix(file, c.Path+"/") }) {
+	if i, _ := slices.BinarySearch(b.Files, c.Path+"/"); !c.Changed && (i == len(b.Files) || !strings.HasPrefix(b.Files[i], c.Path+"/")) {
 		return "", nil // long archived, and its record is not worth reading
 	}
 	return b.ChangePhase(c.Path)
@@ -167,10 +167,17 @@ func deltaScenarios(file string, data []byte, phase Phase) []Scenario {
 	if err != nil {
 		return nil
 	}
+	doc, _ := capability.Parse(file, string(data)) // it has just been parsed
+	written, delta := map[int][]string{}, capability.NewDelta(f.Title, doc)
+	for _, block := range slices.Concat(delta.Added, delta.Modified) {
+		for _, s := range block.Scenarios {
+			written[s.Line()] = capability.Entry{Scenario: s, Capability: f.Title, Requirement: block.Requirement}.Claims()
+		}
+	}
 	all := scenariosOf(f)
 	for i, s := range f.Scenarios {
 		all[i].Tags = phaseTags(phase)
-		all[i].Claims = []string{f.Title + "/" + s.Title, f.Title + "/" + s.Rule + "/" + s.Title}
+		all[i].Claims = written[s.Line]
 	}
 	return all
 }

@@ -11,16 +11,16 @@ import (
 // maxClaim is the length in bytes of the longest claim that is read.
 const maxClaim = 2000
 
-// claimKey returns a name without what Go's rewriting of subtest names would change.
+// claimKey returns a name without its case, and what Go's rewriting of subtest names would change.
 func claimKey(name string) string {
-	return strings.Join(strings.FieldsFunc(feature.Subtest(name), func(r rune) bool { return r == '_' }), "_")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(feature.Subtest(name)), func(r rune) bool { return r == '_' }), "_")
 }
 
 // claimKeys returns the keys of the names by which an example may claim a scenario.
 func claimKeys(e capability.Entry) map[string]bool {
 	keys := map[string]bool{}
-	for _, name := range []string{e.ID(), e.Capability + "/" + e.Requirement.Name + "/" + e.Name} {
-		keys[claimKey(name)], keys[claimKey(capability.Plain(name))] = true, true
+	for _, name := range e.Claims() {
+		keys[claimKey(name)] = true
 	}
 	return keys
 }

@@ -95,6 +95,8 @@ func (t *Trace) resolve(e event.Example, claim string) []*Row {
 	case slices.ContainsFunc(live, func(r *Row) bool { return r.Requirement.Name != live[0].Requirement.Name }):
 		stray.rule, stray.problem = "ambiguous-scenario", "which several requirements have"
 		stray.remedy = "name the requirement too, as in " + live[0].claim(true)
+	case slices.ContainsFunc(live, func(r *Row) bool { return r.Name != live[0].Name && r.Doc == live[0].Doc }):
+		stray.rule, stray.problem, stray.remedy = "ambiguous-scenario", "which fits names that differ only in case or spacing", "rename one of those scenarios"
 	default:
 		return live
 	}

@@ -9,7 +9,7 @@ import (
 
 func TestWhatAClaimProves(t *testing.T) {
 	p := project(t, files{
-		specPath:             head + requirement("A", "One way", "a[0] or `b`/c", "登录 成功", "Twin", "Old") + requirement("B", "Twin"),
+		specPath:             head + requirement("A", "One way", "a[0] or `b`/c", "登录 成功", "Twin", "Old") + requirement("B", "Twin", "Up", "up"),
 		deltaPath:            "## MODIFIED Requirements\n" + requirement("A", "One way", "a[0] or `b`/c", "登录 成功", "Twin") + "## REMOVED Scenarios\n- #### Scenario: Old\n",
 		"changes/c/tasks.md": "- [x] done",
 		// A draft, which removes everything and repeats a name.
@@ -31,7 +31,9 @@ func TestWhatAClaimProves(t *testing.T) {
 		"failing=[scenario: cap/One way];[scenario: cap/One way]": "A/One way disproven",
 		"[scenario: cap/Soon]":                                    "",
 		"[scenario: cap/Twin]":                                    "name the requirement too, as in [scenario: cap/A/Twin]",
-		"[scenario: cap/one way]":                                 "did you mean [scenario: cap/One way]?",
+		"[scenario: cap/one way]":                                 "A/One way proven",
+		"[scenario: cap/One wya]":                                 "did you mean [scenario: cap/One way]?",
+		"[scenario: cap/up]":                                      "rename one of those scenarios",
 		"[scenario: One way]":                                     "did you mean [scenario: cap/One way]?",
 		"[scenario: cap/One way":                                  "did you mean [scenario: cap/One way]?",
 		"[scenario: cap/Old]":                                     "claim the scenario that takes its place, or delete the example",
@@ -45,8 +47,8 @@ func TestWhatAClaimProves(t *testing.T) {
 			examples = append(examples, e)
 		}
 		trace, err := p.Trace(stages, examples)
-		if err != nil || len(trace.Rows) != 5 {
-			t.Fatalf("got %+v, %v; want 5 rows", trace, err)
+		if err != nil || len(trace.Rows) != 7 {
+			t.Fatalf("got %+v, %v; want 7 rows", trace, err)
 		}
 		var got []string
 		for _, row := range trace.Rows {

@@ -19,6 +19,13 @@ type Entry struct {
 // ID is what an example claims the scenario by.
 func (e Entry) ID() string { return e.Capability + "/" + e.Name }
 
+// Claims returns each name by which an example may claim the scenario: with its
+// requirement or without, and with its inline Markdown or without.
+func (e Entry) Claims() []string {
+	full := e.Capability + "/" + e.Requirement.Name + "/" + e.Name
+	return []string{e.ID(), Plain(e.ID()), full, Plain(full)}
+}
+
 // Key is the same for a scenario that demands the same, wherever it is written.
 func (e Entry) Key() string { return e.ID() + "\n" + e.Content() }
 
