@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawlspec/pawl/internal/check"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/openspec"
 	"github.com/pawlspec/pawl/story/capability"
@@ -113,5 +114,5 @@ func (s *Session) trace(ctx context.Context, p *openspec.Project, stages map[str
 	if err := Run(ctx, quiet, o); err != nil {
 		return nil, err
 	}
-	return p.Trace(stages, examples)
+	return check.Trace(p, stages, examples)
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/openspec"
+	"github.com/pawlspec/pawl/internal/source"
+	"github.com/pawlspec/pawl/internal/vacuous"
+	"github.com/pawlspec/pawl/story/capability"
 )
 
 // trace answers for the scenarios that the change adds, edits or stops proving.
@@ -25,7 +29,7 @@ func trace(ctx context.Context, s *Subject) (Result, error) {
 	if len(suite.Unbuilt) > 0 {
 		return s.RedSuite(), nil
 	}
-	t, err := traceOf(now, suite.Examples)
+	t, err := traceOf(now, suite.All())
 	if err != nil {
 		return Result{Findings: []event.Finding{{Rule: "unreadable", Message: err.Error(), Remedy: "mend that file"}}}, nil //nolint:nilerr // it is the finding
 	}
@@ -63,12 +67,37 @@ func trace(ctx context.Context, s *Subject) (Result, error) {
 	return r, err
 }
 
-func traceOf(p *openspec.Project, examples map[string][]event.Example) (*openspec.Trace, error) {
+func traceOf(p *openspec.Project, examples []event.Example) (*openspec.Trace, error) {
 	stages, err := p.Stages()
 	if err != nil {
 		return nil, err
 	}
-	return p.Trace(stages, slices.Concat(slices.Collect(maps.Values(examples))...))
+	return Trace(p, stages, examples)
+}
+
+// Trace matches examples with scenarios, once those of Go tests that cannot fail are marked as
+// risky. The tests are read through the folder, and so are the base's if it is.
+func Trace(p *openspec.Project, stages map[string]capability.Stage, examples []event.Example) (*openspec.Trace, error) {
+	hollow := map[string][]vacuous.Test{}
+	for i, e := range examples {
+		if e.State != event.Passing || e.Dir == "" || !openspec.MakesClaim(e) {
+			continue
+		}
+		if _, known := hollow[e.Dir]; !known {
+			var files []*source.File
+			entries, _ := os.ReadDir(p.Abs(e.Dir)) // what cannot be read is not known to be hollow
+			for _, entry := range entries {
+				if file := path.Join(e.Dir, entry.Name()); strings.HasSuffix(file, "_test.go") {
+					if data, _ := p.Read(file); data != nil {
+						files = append(files, source.Parse(file, data))
+					}
+				}
+			}
+			hollow[e.Dir] = vacuous.Find(files)
+		}
+		markHollow(&examples[i], hollow[e.Dir])
+	}
+	return p.Trace(stages, examples)
 }
 
 // owedAtBase counts, by key, the scenarios that were unproven at the base and the claims that were stray.
@@ -101,7 +130,7 @@ func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unprov
 		}
 	}
 	// A base that cannot be read excuses nothing.
-	if t, _ := traceOf(base, examples); t != nil {
+	if t, _ := traceOf(base, (&Suite{Examples: examples}).All()); t != nil {
 		for _, row := range t.Rows {
 			if row.State() != event.Proven {
 				owed[row.Key()]++
@@ -118,6 +147,9 @@ func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unprov
 // those of changed Go files, of the packages whose tests import them, and of packages with
 // stories or claims, whose names may come from any file.
 func (s *Subject) mayHaveProved(ctx context.Context, suite *Suite) ([]string, error) {
+	if s.Project.Config.Language != "go" {
+		return slices.Collect(maps.Keys(suite.Examples)), nil
+	}
 	w, err := s.Workspace(ctx)
 	if err != nil {
 		return nil, err

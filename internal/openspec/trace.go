@@ -173,6 +173,9 @@ func (t *Trace) Finding(r *Row) event.Finding {
 		if failed := e.State == event.Failing || e.State == event.Error; failed || r.State() == event.Unproven {
 			state := strings.NewReplacer("_", " ", "error", "in error").Replace(string(e.State))
 			f.Message, f.Remedy = fmt.Sprintf("%q is not proven: %s is %s", r.ID(), e.Name, state), "make that example run and pass"
+			if e.State == event.Risky {
+				f.Remedy = "give it an assertion that can fail"
+			}
 			break
 		}
 	}

@@ -66,6 +66,13 @@ func TestAChangeIsInForceOnceApprovedOrWithApprovalsOffOnceTicked(t *testing.T) 
 	}
 }
 
+func TestAChecklistInAProposalStartsNothing(t *testing.T) {
+	f := (&Folder{Root: t.TempDir(), Dir: "openspec"}).With(map[string][]byte{"openspec/changes/c/proposal.md": []byte("- [x] asked legal")})
+	if started, err := f.Started("c"); started || err != nil {
+		t.Errorf("got %v, %v", started, err)
+	}
+}
+
 func FuzzParseLosesNoByte(f *testing.F) {
 	f.Add("\uFEFF## Requirements\r\n### Requirement: R\r#### Scenario: S\n- **WHEN** [a](b) `c`\n  | x |\n~~~\n# no\n~~~\n- [x] t")
 	f.Fuzz(func(t *testing.T, text string) {

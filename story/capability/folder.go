@@ -215,7 +215,7 @@ func (f *Folder) Delta(change, capability string) (*Delta, error) {
 // schema of the project's own keeps them elsewhere, in any Markdown outside its deltas.
 func (f *Folder) Started(change string) (bool, error) {
 	files := []string{f.Path("changes", change, "tasks.md")}
-	if !f.Has(files[0]) {
+	if _, err := os.Stat(f.Abs(f.Path("schemas"))); err == nil && !f.Has(files[0]) {
 		files = f.Files(f.Path("changes", change))
 	}
 	for _, file := range files {
