@@ -41,7 +41,7 @@ func inWords(a console.Answer) string {
 		text = "The user gave no answer."
 	}
 	if a.Note != "" {
-		text += " Their note: " + a.Note
+		text += " Their note: " + strings.TrimSuffix(a.Note, ".") + "."
 	}
 	return text
 }

@@ -48,6 +48,8 @@ func (c *chooser) update(msg tea.Msg) (Answer, bool) {
 		c.note = append(c.note, []rune(key.Text)...)
 	case choiceOf(key.Text) != Unanswered:
 		return Answer{choiceOf(key.Text), note}, true
+	case strings.TrimSpace(key.Text) != "": // the start of a sentence, whose "a" must not mean always
+		c.at, c.noting, c.note = No, true, append(c.note, []rune(key.Text)...)
 	}
 	return Answer{}, false
 }

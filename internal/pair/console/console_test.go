@@ -113,7 +113,7 @@ func TestInput(t *testing.T) {
 func TestTheChooser(t *testing.T) {
 	for keys, want := range map[string]Answer{
 		"1": {Choice: Yes}, "Y": {Choice: Yes}, "enter": {Choice: Yes}, "2": {Choice: Always}, "a": {Choice: Always},
-		"3": {Choice: No}, "n": {Choice: No}, "esc": {Choice: No}, "x|down|down|down|up|enter": {Choice: Always},
+		"3": {Choice: No}, "n": {Choice: No}, "esc": {Choice: No}, "down|down|down|up|enter": {Choice: Always}, "what about tax|enter": {No, "what about tax"},
 		"tab|any 1|down|down|enter": {No, "any 1"}, "tab|why|tab|y": {Yes, "why"}, "tab|oops|esc|n": {Choice: No}, "ctrl+c": {},
 	} {
 		v := newView(80, 24)
