@@ -1,3 +1,5 @@
 module github.com/pawlspec/pawl/bench
 
 go 1.26.0
+
+require github.com/creack/pty v1.1.24 // indirect

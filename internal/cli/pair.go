@@ -35,13 +35,12 @@ func (c *cli) pair() *cobra.Command {
 			return event.Misusef("give it some words, or a command", "--prompt is empty")
 		case prompt != "":
 			return withPair(ctx, s, o, func(p *pair.Pair) error { return p.Prompt(ctx, prompt) })
-		}
-		if o.Emit = nil; !lines.Terminal {
+		case !lines.Terminal:
 			return withPair(ctx, s, o, func(p *pair.Pair) error { return p.Converse(ctx, false) })
 		}
 		return console.Run(ctx, c.stdin, c.stdout, lines.Color, func(ctx context.Context, screen *console.Screen) error {
 			plain := o.Report
-			o.Console, o.Report = screen, func() report.Options {
+			o.Console, o.Emit, o.Report = screen, nil, func() report.Options {
 				options := plain()
 				options.Width = screen.Width()
 				return options

@@ -2,7 +2,7 @@ package event
 
 // Next is the single best next step.
 type Next struct {
-	// Kind is build, scenario, example, steps, pending, draft, mutant, grow or start.
+	// Kind is build, scenario, example, steps, pending, approve, mutant, grow or start.
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	At      string `json:"at,omitempty"`

@@ -142,6 +142,7 @@ func (p *Pair) converse(ctx context.Context, x exchange) error {
 	corrected := false
 	for range maxRequests {
 		reply, err := p.link.Ask(ctx, r, listener)
+		p.onModel(err)
 		if p.Console.Stream(""); err != nil {
 			return err
 		}

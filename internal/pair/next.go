@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pawlspec/pawl/internal/app"
+	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/model"
 	"github.com/pawlspec/pawl/internal/pair/console"
@@ -42,6 +43,9 @@ func (p *Pair) nearest(ctx context.Context, s *suite) step {
 			artifact: someCode, instruction: "code to fix " + cmp.Or(f.At, "the build"), files: []string{fileOf(f.At)}}
 	}
 	if e, ok := closest(s.red, touched, isScenario); ok {
+		if waiting := view.ContractIn(contract.Specified); waiting != "" && len(s.waiting) == 0 && view.ContractIn(contract.Red) == "" {
+			return approvalStep("see that it is red for the right reasons, and freeze its tests", "red", waiting)
+		}
 		return exampleStep(e, "scenario", "make this scenario pass", someCode, "code to make %s pass")
 	}
 	every := func(event.Example) bool { return true }
@@ -62,8 +66,10 @@ func (p *Pair) nearest(ctx context.Context, s *suite) step {
 		return exampleStep(e, "pending", "write this pending example", anExample, "the pending example at %s")
 	}
 	if len(s.drafts) > 0 && p.project.Config.Workflow.Approvals {
-		return step{Next: event.Next{Kind: "draft", Message: "read the draft, and approve it if it says what you mean", At: s.drafts[0], Argv: []string{"approve", "spec", s.drafts[0]}},
-			artifact: aFeature, files: s.drafts[:1]}
+		return approvalStep("read the draft, and approve it if it says what you mean", "spec", s.drafts[0])
+	}
+	if green := view.ContractIn(contract.Red); green != "" {
+		return approvalStep("its scenarios pass, so check the change and approve it", "done", green)
 	}
 	if source := view.Latest(ctx, view.Is(gate.Source)); source != "" {
 		return growStep(source, view)
@@ -114,6 +120,11 @@ func buildStep(e event.Example, offers []event.Offer) step {
 	return s
 }
 
+// approvalStep is a step that only a person can take.
+func approvalStep(message, phase, path string) step {
+	return step{Next: event.Next{Kind: "approve", Message: message, At: path, Argv: []string{"approve", phase, path}}, artifact: anExample, files: []string{path}}
+}
+
 func pendingScenario(e event.Example) step {
 	for _, each := range e.Steps {
 		if each.State == event.Pending && each.Defined != "" {
@@ -127,7 +138,7 @@ func pendingScenario(e event.Example) step {
 
 func growStep(source string, view *gate.View) step {
 	s := step{artifact: anExample, instruction: "one more example for " + source, files: []string{source}}
-	s.Next = event.Next{Kind: "grow", Message: "add one small example to what was last touched", At: source, Argv: []string{"watch", path.Dir(source)}}
+	s.Next = event.Next{Kind: "grow", Message: "add one small example to what was last touched", At: source, Argv: []string{"run", path.Dir(source)}}
 	if subject := firstType(view, source); subject != "" && !view.Has(partner(source)) {
 		s.Message, s.Argv = "describe "+subject+", which has no spec", []string{"describe", subject}
 		s.instruction, s.determined = "a spec for "+subject, true
@@ -173,11 +184,11 @@ func (p *Pair) Next(ctx context.Context) error {
 			next = found
 		}
 	}
-	if p.link != nil && !next.determined && next.Kind != "draft" {
+	if p.link != nil && !next.determined && next.Kind != "approve" {
 		if err := p.advise(ctx, s, &next); err != nil && ctx.Err() == nil {
 			p.say(console.Warn, "without the model's advice: %v", err)
 		}
-	} else if p.link == nil && p.Emit != nil && !errors.Is(p.unavailable, model.ErrNoProvider) {
+	} else if p.link == nil && !p.conversing && !errors.Is(p.unavailable, model.ErrNoProvider) {
 		p.say(console.Warn, "without the model's advice: %v", p.unavailable)
 	}
 	if ctx.Err() != nil {
@@ -191,12 +202,15 @@ func (p *Pair) Next(ctx context.Context) error {
 	if generates && !next.determined {
 		next.Argv = generate
 	}
+	if p.env.Dir != "" && !slices.Contains(next.Argv, "-C") {
+		next.Argv = slices.Insert(next.Argv, 1, "-C", p.env.Dir)
+	}
 	next.Command = report.Command(next.Argv)
-	if p.Emit == nil { // inside a session, its own commands are the ones to hand
+	if p.conversing { // inside a session, its own commands are the ones to hand
 		if generates {
 			next.Command = "/" + strings.Join(generate, " ")
 		} else if next.Argv[0] == "run" {
-			next.Command = "/" + strings.Join(next.Argv, " ")
+			next.Command = "/" + strings.TrimPrefix(next.Command, "pawl ")
 		}
 		if strings.HasPrefix(next.Command, "/") {
 			p.Console.Suggest(next.Command)

@@ -55,6 +55,10 @@ type Pair struct {
 	// onSuite hears of each result, and gets nil when a run starts.
 	onSuite func(*suite)
 
+	// onModel hears whether the provider took each request.
+	onModel    func(error)
+	conversing bool
+
 	always map[string]bool // by kind of question
 	// news is what the model has yet to hear, and noted is set if a note of the person's is among it.
 	news  []string
@@ -67,7 +71,8 @@ func Open(ctx context.Context, s *app.Session, o Options) (*Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pair{Options: o, env: app.Env{Dir: s.Dir, ConfigFile: s.ConfigFile}, project: project, always: map[string]bool{}, onSuite: func(*suite) {}}
+	p := &Pair{Options: o, env: app.Env{Dir: s.Dir, ConfigFile: s.ConfigFile}, project: project, always: map[string]bool{},
+		onSuite: func(*suite) {}, onModel: func(error) {}}
 	settings, err := model.Resolve(project.Config.AI, model.UserFile(), os.Getenv)
 	switch {
 	case o.Replay != "":

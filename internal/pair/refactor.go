@@ -99,7 +99,7 @@ func (r *refactoring) prepare(ctx context.Context, typed string) (err error) {
 	if err := r.needModel("refactor"); err != nil {
 		return err
 	}
-	if r.green, err = r.suite(ctx); err != nil {
+	if r.green, err = r.rerun(ctx, true); err != nil {
 		return err
 	}
 	if r.last = r.green; r.green.isRed() {

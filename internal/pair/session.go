@@ -63,16 +63,19 @@ func (p *Pair) newSession() *session {
 			}
 		})
 	}
-	s.update(func(status *console.Status) {
-		*status = console.Status{Role: navigator, Suite: "running…", SuiteTone: console.Faint}
-		if misuse, ok := errors.AsType[*event.Misuse](p.unavailable); ok {
-			status.Model = "model unavailable: " + misuse.Message
-		} else if p.link == nil {
-			status.Model = "model unavailable: " + p.unavailable.Error()
-		} else {
-			status.Model = p.link.Settings.Provider.Name + " " + p.link.Settings.For(model.Parameters{}).Model
-		}
-	})
+	p.onModel = func(err error) {
+		s.update(func(status *console.Status) {
+			if misuse, ok := errors.AsType[*event.Misuse](err); ok {
+				status.Model = "model unavailable: " + misuse.Message
+			} else if p.link == nil {
+				status.Model = "model unavailable: " + err.Error()
+			} else {
+				status.Model = p.link.Settings.Provider.Name + " " + p.link.Settings.For(model.Parameters{}).Model
+			}
+		})
+	}
+	s.status = console.Status{Role: navigator, Suite: "running…", SuiteTone: console.Faint}
+	p.onModel(p.unavailable)
 	return s
 }
 
@@ -95,6 +98,7 @@ func (p *Pair) Prompt(ctx context.Context, text string) error {
 // suite runs behind the prompt. Elsewhere the greeting comes first, and a failed turn is an error.
 func (p *Pair) Converse(ctx context.Context, live bool) error {
 	s := p.newSession()
+	s.conversing = true
 	s.say(console.Faint, "Say what you want to build, or /help for the commands.")
 	if s.link == nil {
 		s.say(console.Warn, "The model is unavailable: %v", s.unavailable)

@@ -3,6 +3,7 @@ package pair
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,7 +55,8 @@ func (p *Pair) rerun(ctx context.Context, anyway bool) (*suite, error) {
 func (p *Pair) runSuite(ctx context.Context, env app.Env, view *gate.View) (*suite, error) {
 	s := &suite{view: view}
 	var events []event.Event
-	if len(view.Files(view.Is(gate.Source, gate.Test))) > 0 { // an empty project has no module to load
+	isGo := p.project.Config.Language == "go"
+	if !isGo || len(view.Files(func(file string) bool { return path.Ext(file) == ".go" })) > 0 { // an empty project has no module to load
 		var err error
 		events, err = p.do(ctx, env, func(ctx context.Context, s *app.Session) error {
 			where, err := s.Project(ctx)
@@ -83,7 +85,7 @@ func (p *Pair) runSuite(ctx context.Context, env app.Env, view *gate.View) (*sui
 				s.findings = append(s.findings, e)
 			}
 		case event.Example:
-			ran[fileOf(e.Declared)] = true
+			ran[fileOf(e.Declared)], ran[fileOf(e.Spec)] = true, true
 			s.add(e)
 		}
 	}
@@ -93,11 +95,21 @@ func (p *Pair) runSuite(ctx context.Context, env app.Env, view *gate.View) (*sui
 		case err != nil || len(f.Scenarios) == 0: // its suite says so, if it has one
 		case slices.ContainsFunc(f.Scenarios, func(sc feature.Scenario) bool { return sc.Has(feature.Draft) }):
 			s.drafts = append(s.drafts, file)
-		case !ran[file] && !s.isRed() && p.project.Config.Language == "go":
+		case !ran[file] && !s.isRed() && isGo && !inOtherModule(view, file):
 			s.unrun = append(s.unrun, file)
 		}
 	}
 	return s, nil
+}
+
+// inOtherModule reports whether a file lies in a nested module, which a run of the project leaves out.
+func inOtherModule(view *gate.View, file string) bool {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if view.Has(dir + "/go.mod") {
+			return !view.Has("go.work")
+		}
+	}
+	return false
 }
 
 func (s *suite) add(e event.Example) {

@@ -83,9 +83,7 @@ func (v *View) Permits(edits []store.Edit) error {
 	if err != nil {
 		return err
 	}
-	in := func(phase contract.Phase) bool {
-		return slices.ContainsFunc(book.Standings, func(s contract.Standing) bool { return s.Phase == phase && s.Kind != contract.DesignKind })
-	}
+	in := func(phase contract.Phase) bool { return firstIn(book, phase) != "" }
 	for _, e := range edits {
 		lane := contract.NoLane
 		if v.Kind(e.Path) == Source && in(contract.Specified) && !in(contract.Red) { // only stubs come before red
@@ -172,4 +170,22 @@ func (g Gate) finish(e *store.Edit) (err error) {
 		e.New = append(mark, e.New...)
 	}
 	return nil
+}
+
+// ContractIn returns the path of a contract that is in the phase, or "".
+func (v *View) ContractIn(phase contract.Phase) string {
+	book, err := contract.Open(v.Project)
+	if err != nil { // Permits says so
+		return ""
+	}
+	return firstIn(book, phase)
+}
+
+func firstIn(book *contract.Book, phase contract.Phase) string {
+	for _, s := range book.Standings {
+		if s.Phase == phase && s.Kind != contract.DesignKind {
+			return s.Path
+		}
+	}
+	return ""
 }
