@@ -63,11 +63,12 @@ func (r *reader) call(s *scope, words []string, stdin string) string {
 		return out
 	}
 	r.spend(len(s.vars) / 16)
-	r.Calls = append(r.Calls, Call{Name: name, Args: args, Dir: s.dir, Vars: maps.Clone(s.vars)})
+	r.Calls = append(r.Calls, Call{Name: name, Args: args, Dir: s.dir, Vars: maps.Clone(s.vars), Stdin: stdin})
 	switch {
 	case name == "git":
 		return r.git(s, args, stdin)
 	case onlyReads(name):
+	case name == "pawl" && slices.Contains([]string{"status", "doctor", "version", "help", "api", "log"}, first(args, "help")) && !Split(args, "").Has("out"):
 	case r.writer(s, name, args, stdin):
 	default:
 		if r.Opaque = true; strings.Contains(words[0], "/") {
@@ -83,7 +84,7 @@ func (r *reader) call(s *scope, words []string, stdin string) string {
 func (r *reader) builtin(s *scope, name string, args []string, stdin string) (string, bool) {
 	switch name {
 	case "cd", "pushd":
-		to := append(Split(args, "").Operands, s.Get("HOME").Str)[0]
+		to := first(Split(args, "").Operands, s.Get("HOME").Str)
 		if to == "-" {
 			to = s.oldDir
 		}
@@ -186,9 +187,9 @@ func (r *reader) runner(s *scope, name string, args []string, stdin string) (str
 		source := strings.Join(args, " ")
 		return r.script(s, source, stdin, Known(source)), true
 	case "source", ".":
-		return r.script(s, r.content(s, append(args, "")[0]), stdin, false), true
+		return r.script(s, r.content(s, first(args, "")), stdin, false), true
 	case "trap":
-		r.nested(s, append(args, "")[0], nil, Unknown, false)
+		r.nested(s, first(args, ""), nil, Unknown, false)
 	case "watch":
 		r.nested(s, strings.Join(SplitLeading(args, "n interval").Operands, " "), nil, Unknown, false)
 	case "script", "su":
@@ -280,8 +281,15 @@ func (r *reader) content(s *scope, file string) string {
 }
 
 func isShellScript(source string) bool {
-	first, _, _ := strings.Cut(source, "\n")
-	return strings.HasPrefix(first, "#!") && slices.ContainsFunc(strings.Fields(first), func(word string) bool {
+	line, _, _ := strings.Cut(source, "\n")
+	return strings.HasPrefix(line, "#!") && slices.ContainsFunc(strings.Fields(line), func(word string) bool {
 		return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh"}, path.Base(word))
 	})
+}
+
+func first(words []string, otherwise string) string {
+	if len(words) == 0 {
+		return otherwise
+	}
+	return words[0]
 }

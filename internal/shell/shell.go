@@ -41,8 +41,12 @@ type Call struct {
 	Args []string
 	Dir  string
 	// Vars holds the variables that the command has set by then.
-	Vars map[string]string
+	Vars  map[string]string
+	Stdin string
 }
+
+// Reads reports whether the program is one that only reads.
+func (c Call) Reads() bool { return onlyReads(c.Name) }
 
 // An Op is a way to change a file.
 type Op int

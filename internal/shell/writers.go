@@ -71,7 +71,7 @@ func (r *reader) writer(s *scope, name string, args []string, stdin string) bool
 		each(Edit, "", Split(args, "o O? output").Values("o", "output"))
 		return false
 	case "apply_patch", "applypatch":
-		each(Patch, append(args, stdin)[0], []string{"."})
+		each(Patch, first(args, stdin), []string{"."})
 	case "patch":
 		a := Split(args, "p i d o input directory")
 		for _, file := range a.Values("i", "input") {
@@ -155,14 +155,14 @@ func (r *reader) transfer(s *scope, name string, args []string) {
 // find follows -delete and -exec over the files that -name, -path and -type select.
 // Under any other test, the files are Unknown.
 func (r *reader) find(s *scope, args []string) string {
-	first := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "!" || arg == "(" })
-	if first < 0 {
+	start := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "!" || arg == "(" })
+	if start < 0 {
 		return Unknown
 	}
 	var tests [][2]string
 	var commands [][]string
 	plain := true
-	for i := first; i < len(args); i++ {
+	for i := start; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "-delete":
 			commands = append(commands, []string{"rm", "{}"})
@@ -182,7 +182,7 @@ func (r *reader) find(s *scope, args []string) string {
 	for _, command := range commands {
 		files := []string{Unknown}
 		if plain && len(command) > 0 && !onlyReads(command[0]) && command[0] != "cat" {
-			files = found(s.dir, args[:first], tests)
+			files = found(s.dir, args[:start], tests)
 		}
 		for _, file := range files {
 			r.call(s.fork(), substitute(command, "{}", file), Unknown)
