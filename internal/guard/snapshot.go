@@ -23,7 +23,9 @@ type Shot struct {
 }
 
 // Same reports whether two shots show the same file. The zero shot is no file.
-func (s Shot) Same(other Shot) bool { return s.Digest == other.Digest && s.Executable == other.Executable }
+func (s Shot) Same(other Shot) bool {
+	return s.Digest == other.Digest && s.Executable == other.Executable
+}
 
 // Content returns the file, or nil if there was none. It is not ok if the cache has lost it.
 func (s Shot) Content(cache store.Cache) (data []byte, ok bool) {
@@ -33,6 +35,17 @@ func (s Shot) Content(cache store.Cache) (data []byte, ok bool) {
 	pack, _ := store.Load[map[string][]byte](cache, "pack-1-"+s.Pack)
 	return pack[s.Digest], pack[s.Digest] != nil
 }
+
+// Look returns a shot of a file as it is now, without keeping its content.
+func Look(file string) Shot {
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return Shot{}
+	}
+	return Shot{Digest: digestOf(Read(file)), Executable: info.Mode()&0o100 != 0}
+}
+
+func digestOf(data []byte) string { return store.Digest(data)[:24] }
 
 // coarsest is the longest that a file system may go on giving writes the same time.
 const coarsest = 2 * time.Second
@@ -50,7 +63,7 @@ func Take(cache store.Cache, files []string, last Snapshot) (Snapshot, error) {
 		stamp := strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(changed.UnixNano(), 36)
 		if shot.stamp != stamp {
 			data := Read(file)
-			if digest := store.Digest(data)[:24]; digest != shot.Digest {
+			if digest := digestOf(data); digest != shot.Digest {
 				shot.Digest, pack[digest], packed = digest, data, append(packed, file)
 			}
 			if shot.stamp, shot.Executable = stamp, info.Mode()&0o100 != 0; changed.After(fresh) {
