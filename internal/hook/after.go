@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawlspec/pawl/internal/app"
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/guard"
@@ -88,7 +87,7 @@ func (c *call) end(ctx context.Context, m *memory, key string) (found bool, err 
 		}
 		old, kept := before[file].Content(c.cache)
 		data := guard.Read(file)
-		if !kept || app.WroteSince(c.project, file, data, p.Began) || p.Moves && c.fromGit(ctx, file, data) {
+		if !kept || guard.Received(c.project, file, data, p.Began) || p.Moves && c.fromGit(ctx, file, data) {
 			continue
 		}
 		if r := c.judged(g, file, old, data, before[file].Executable); r != nil {

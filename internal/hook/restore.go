@@ -66,6 +66,7 @@ func Restore(ctx context.Context, s *app.Session, id string) error {
 			if err != nil {
 				return err
 			}
+			guard.Receive(p, edit)
 			if edits = append(edits, edit); edit.Old != nil {
 				if err := c.cache.PutFile(filepath.Join("replaced", t.After.Digest, filepath.Base(t.File)), edit.Old); err != nil {
 					return err
@@ -89,8 +90,7 @@ func Restore(ctx context.Context, s *app.Session, id string) error {
 		if len(edits) == 0 {
 			s.Emit(event.Note{Message: "there is nothing to put back"})
 		}
-		// The call that runs this has not tampered by doing so.
-		m.Tampered, m.Calls = nil, map[string]pending{}
+		m.Tampered = nil
 		return nil
 	})
 }

@@ -22,7 +22,7 @@ const MaxHolds = 5
 // start tells the agent where the work stands.
 func (c *call) start(ctx context.Context) (host.Answer, error) {
 	c.project.Cache.Sweep(guard.Sessions, 7*24*time.Hour)
-	c.project.Cache.Sweep(app.Receipts, 24*time.Hour)
+	c.project.Cache.Sweep(guard.Receipts, 24*time.Hour)
 	if err := c.beginTurn(ctx); err != nil {
 		return host.Answer{}, err
 	}
