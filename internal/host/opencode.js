@@ -1,67 +1,83 @@
 // Written by `pawl init --host opencode`. It holds no rule: it passes OpenCode's events to
 // `pawl hook opencode`, and passes the answers back.
-import { spawn } from "node:child_process"
+import { execFile, spawnSync } from "node:child_process"
+import { writeSync } from "node:fs"
 
 const patience = PATIENCE
 const repair = "A person must put pawl on PATH (`pawl doctor` checks the rest), or delete .opencode/plugins/pawl.js."
+const command = ["hook", "opencode"]
 
-// ask resolves to pawl's answer. Whatever keeps pawl from answering is a refusal.
-function ask(cwd, payload) {
+// `opencode run` exits as soon as its session is idle, and waits for no plugin.
+const headless = process.argv.slice(2).find((arg) => !arg.startsWith("-")) === "run"
+
+// answer reads how pawl ended. Whatever kept it from answering is a refusal.
+function answer({ error, status, signal, stdout, stderr }) {
+  if (status === 2 && stderr) return { refusal: stderr.trim() }
+  try {
+    if (error || status !== 0) throw error ?? new Error(signal ?? `exit ${status} ${stderr}`.trim())
+    const reply = JSON.parse(stdout || "{}")
+    return { forPerson: reply.systemMessage, ...reply.hookSpecificOutput }
+  } catch (error) {
+    return { broken: true, refusal: `pawl did not run (${error.message}), so this is blocked. ${repair}` }
+  }
+}
+
+function ask(cwd, input) {
   return new Promise((resolve) => {
-    let out = ""
-    let err = ""
-    const broken = (why) => resolve({ broken: true, refusal: `pawl did not run (${why}), so this is blocked. ${repair}` })
-    const child = spawn("pawl", ["hook", "opencode"], { cwd, timeout: patience })
-    child.on("error", (error) => broken(error.message))
-    child.stdin.on("error", () => {}) // "close" says what happened
-    child.stdout.setEncoding("utf8").on("data", (text) => (out += text))
-    child.stderr.setEncoding("utf8").on("data", (text) => (err += text))
-    child.on("close", (code, signal) => {
-      if (code === 2 && err) return resolve({ refusal: err.trim() })
-      if (code !== 0) return broken(signal ?? `exit ${code} ${err}`.trim())
-      try {
-        const reply = JSON.parse(out || "{}")
-        resolve({ forPerson: reply.systemMessage, ...reply.hookSpecificOutput })
-      } catch (error) {
-        broken(error.message)
-      }
-    })
-    child.stdin.end(JSON.stringify({ cwd, ...payload }))
-  })
+    const child = execFile("pawl", command, { cwd, timeout: patience }, (error, stdout, stderr) =>
+      resolve(answer({ error, status: error ? error.code : 0, stdout, stderr })),
+    )
+    child.stdin.on("error", () => {}) // the callback says what happened
+    child.stdin.end(input)
+  }).catch((error) => answer({ error }))
 }
 
 export const Pawl = async ({ client, directory }) => {
   const sessions = new Map()
-  const session = (id) => sessions.get(id) ?? sessions.set(id, { id }).get(id)
+  const session = (id) => sessions.get(id) ?? sessions.set(id, { id, held: !!process.env.PAWL_HELD }).get(id)
   const top = (s) => (s.parent ? top(session(s.parent)) : s)
-  const send = (event, s, more) =>
-    ask(directory, {
+  const payload = (event, s, more) =>
+    JSON.stringify({
       hook_event_name: event,
+      cwd: directory,
       session_id: top(s).id,
       agent_type: s.agent,
       agent_id: s.parent ? s.id : undefined,
+      stop_hook_active: event === "session.idle" && s.held,
       ...more,
-    }).catch((error) => ({ broken: true, refusal: `pawl did not run (${error.message}). ${repair}` }))
-  const show = (message) => client.tui.showToast({ body: { message, variant: "error", duration: 30000 } }).catch(() => {})
+    })
+  const send = (event, s, more) => ask(directory, payload(event, s, more))
 
-  // hold asks whether a session may stop, and prompts it again if not.
-  async function hold(s) {
-    const answer = await send("session.idle", s, { stop_hook_active: s.held })
-    const again = answer.refusal && !(answer.broken && s.held)
-    if (!again) {
-      s.held = false
-      return { notice: answer.refusal ?? answer.forPerson }
+  // holds reports whether an idle session must go on. Without pawl, that is asked only once.
+  const holds = (s, { refusal, broken }) => (s.held = !!refusal && !(broken && s.held))
+
+  async function idle(s) {
+    s.judging = true
+    const verdict = await send("session.idle", s)
+    s.judging = false
+    const text = verdict.refusal ?? verdict.forPerson
+    if (holds(s, verdict)) {
+      s.prompting = true
+      await client.session.promptAsync({ path: { id: s.id }, body: { agent: s.agent, model: s.model, parts: [{ type: "text", text }] } })
+    } else if (text) {
+      await client.tui.showToast({ body: { message: text, variant: "error", duration: 30000 } })
     }
-    s.held = s.prompting = true
-    const body = { agent: s.agent, model: s.model, parts: [{ type: "text", text: answer.refusal }] }
-    return { prompt: { path: { id: s.id }, body } }
+  }
+
+  // idleHeadless keeps the process from exiting by never yielding, and goes on in a second one.
+  function idleHeadless(s) {
+    const verdict = answer(spawnSync("pawl", command, { cwd: directory, timeout: patience, encoding: "utf8", input: payload("session.idle", s) }))
+    const text = verdict.refusal ?? verdict.forPerson
+    if (!holds(s, verdict)) return text && writeSync(2, text + "\n")
+    const flags = process.argv.filter((arg, i, all) => /^--(auto|print-logs|format)/.test(arg) || all[i - 1] === "--format")
+    const args = ["run", ...flags, "--session", s.id, "--agent", s.agent, "--model", `${s.model.providerID}/${s.model.modelID}`]
+    spawnSync(process.execPath, args, { cwd: directory, input: text, stdio: ["pipe", "inherit", "inherit"], env: { ...process.env, PWD: directory, PAWL_HELD: "1" } })
   }
 
   return {
     "chat.message": async ({ sessionID }, { message }) => {
       const s = Object.assign(session(sessionID), { agent: message.agent, model: message.model, aborted: false })
       if (!s.prompting && !s.parent) {
-        s.held = false
         s.briefing = (await send("session.start", s)).additionalContext
         await send("chat.message", s)
       }
@@ -72,13 +88,13 @@ export const Pawl = async ({ client, directory }) => {
       if (briefing) system.push(briefing)
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      const answer = await send("tool.execute.before", session(sessionID), { tool_name: tool, tool_use_id: callID, tool_input: args })
-      if (answer.refusal) throw new Error(answer.refusal)
-      Object.assign(args, answer.tool_input)
+      const verdict = await send("tool.execute.before", session(sessionID), { tool_name: tool, tool_use_id: callID, tool_input: args })
+      if (verdict.refusal) throw new Error(verdict.refusal)
+      Object.assign(args, verdict.tool_input)
     },
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
-      const answer = await send("tool.execute.after", session(sessionID), { tool_name: tool, tool_use_id: callID, tool_input: args })
-      const text = answer.refusal ?? answer.additionalContext
+      const verdict = await send("tool.execute.after", session(sessionID), { tool_name: tool, tool_use_id: callID, tool_input: args })
+      const text = verdict.refusal ?? verdict.additionalContext
       if (text && Array.isArray(result?.content)) result.content.push({ type: "text", text }) // an MCP tool's
       else if (text && result) result.output += "\n\n" + text
     },
@@ -88,12 +104,8 @@ export const Pawl = async ({ client, directory }) => {
       if (type === "session.error" && properties.sessionID) session(properties.sessionID).aborted = true
       if (type !== "session.idle") return
       const s = session(properties.sessionID)
-      if (s.parent || s.aborted || s.judging) return
-      s.judging = true
-      const { notice, prompt } = await hold(s)
-      s.judging = false
-      if (notice) await show(notice)
-      if (prompt) await client.session.promptAsync(prompt)
+      if (!s.agent || s.parent || s.aborted || s.judging) return
+      await (headless ? idleHeadless(s) : idle(s))
     },
   }
 }
