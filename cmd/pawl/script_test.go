@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 //	undo                       take the working tree back to the last commit
 //	person CODE ANSWER ARG...  run pawl on a terminal, type the answer, and require that exit code
 //	rerun N                    run the Nth rerun_argv of the last stdout; any exit code
+//	agent CODE MOVE ARG...     put a coding agent's move to `pawl hook claude`; see agent
 //	[full]                     PAWL_FULL is set: third-party modules and programs may be used
 //	$PAWL_SOURCE               the root of this module
 func TestScript(t *testing.T) {
@@ -66,7 +67,7 @@ func TestScript(t *testing.T) {
 			return os.Getenv("PAWL_FULL") != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo, "action-step": actionStep,
+			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo, "agent": agent, "action-step": actionStep,
 		},
 	})
 }

@@ -22,6 +22,20 @@ func Accept(ctx context.Context, s *Session, ids []string) error {
 	return s.accept(ctx, offers)
 }
 
+// Offers shows the offers that are waiting, each with what it would write.
+func Offers(ctx context.Context, s *Session) error {
+	p, err := s.Project(ctx)
+	if err != nil {
+		return err
+	}
+	for _, o := range (offer.Shelf{Cache: p.Cache}).All() {
+		if s.Emit(o.Event()); o.Preview() != "" {
+			s.Emit(event.Text{Text: o.ID + ":\n" + o.Preview()})
+		}
+	}
+	return nil
+}
+
 func (s *Session) accept(ctx context.Context, offers []offer.Offer) error {
 	d := offer.NewDraft(s.project.Tree)
 	if err := d.Take(ctx, offers...); err != nil {

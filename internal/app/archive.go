@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/guard"
 	"github.com/pawlspec/pawl/internal/openspec"
 	"github.com/pawlspec/pawl/story/capability"
 )
@@ -54,6 +55,7 @@ func Archive(ctx context.Context, s *Session, o ArchiveOptions) (*Archived, erro
 	if s.Actionable() > 0 || !o.Yes && !s.confirmArchive(a) {
 		return nil, nil
 	}
+	guard.Receive(s.project, a.Edits()...)
 	if err := s.project.Apply(ctx, a.Edits()); err != nil {
 		return nil, err
 	}

@@ -24,6 +24,10 @@ type GateOptions struct {
 	// Lane, if known, is who is stopping. Only the contracts in that lane's phase must reach their goal.
 	Lane contract.Lane
 	Base string
+	// Earlier holds the ids of the escalations that were open before this turn. They do not excuse its stop.
+	Earlier []string
+	// Unstaged leaves git's index out of it, for a commit that has yet to be staged.
+	Unstaged bool
 }
 
 // Gate runs the checks that fit the phases of the contracts in the change. It passes
@@ -51,11 +55,11 @@ func Gate(ctx context.Context, s *Session, o GateOptions) error {
 			specified = append(specified, c)
 		}
 	}
-	if e := escalated(b); o.Stop && e != nil {
+	if e := escalated(b, o.Earlier); o.Stop && e != nil {
 		s.Emit(event.Note{At: e.At, Message: "an escalation waits for a person: " + e.Why})
 		return nil
 	}
-	if !o.Stop {
+	if !o.Stop && !o.Unstaged {
 		if err := s.requireStaged(ctx, b); err != nil {
 			return err
 		}
@@ -82,12 +86,15 @@ func Gate(ctx context.Context, s *Session, o GateOptions) error {
 }
 
 // escalated returns an open escalation that the change has made, or that is about a contract in it.
-func escalated(b *contract.Board) *contract.Escalation {
+func escalated(b *contract.Board, earlier []string) *contract.Escalation {
 	open := b.Loose
 	for _, c := range b.Contracts {
 		open = append(open, c.Escalations...)
 	}
 	for _, e := range open {
+		if slices.Contains(earlier, e.ID) {
+			continue
+		}
 		file, _, _ := event.SplitAt(e.At)
 		if _, changed := b.Change.File(file); changed || b.At(e.Contract) != nil && inFlight(b.At(e.Contract)) && b.InChange(b.At(e.Contract)) {
 			return &e

@@ -5,24 +5,27 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/guard"
 	"github.com/pawlspec/pawl/internal/host"
+	"github.com/pawlspec/pawl/internal/setup"
 	"github.com/pawlspec/pawl/internal/store"
 )
 
 // NoHost is the value of --host that asks for none.
 const NoHost = "none"
 
-// hostEdits returns the edits that put pawl into the named coding agents, or take it out, and
-// what to tell the person afterwards. With none named, it goes by what the project has.
-func (s *Session) hostEdits(names []string, remove bool) ([]store.Edit, []event.Note, error) {
+// initHosts puts pawl into the named coding agents, or takes it out. With none named, it goes by what the project has.
+func initHosts(_ context.Context, s *Session, _ *change.Repo, o InitOptions) ([]store.Edit, error) {
+	names, remove := o.Hosts, o.Remove
 	plan, err := host.NewPlan(s.project.Tree)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	installed := plan.Installed()
 	hosts := installed
@@ -36,7 +39,7 @@ func (s *Session) hostEdits(names []string, remove bool) ([]store.Edit, []event.
 		if h, err := host.Named(name); err == nil {
 			hosts = append(hosts, h)
 		} else if !strings.EqualFold(name, NoHost) {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	var notes []event.Note
@@ -56,7 +59,10 @@ func (s *Session) hostEdits(names []string, remove bool) ([]store.Edit, []event.
 		notes = append(notes, event.Note{At: path, Message: "left as it is, since it is not as pawl wrote it; a project's own texts go under .pawl/prompts/"})
 	}
 	edits, err := plan.Edits()
-	return edits, notes, err
+	for i := 0; err == nil && i < len(notes); i++ {
+		s.Emit(notes[i])
+	}
+	return edits, err
 }
 
 // Doctor checks that the hooks would run and refuse, and names what would stop them.
@@ -109,4 +115,24 @@ func Doctor(ctx context.Context, s *Session, names []string) error {
 		s.Emit(event.Note{Check: h.Name, Message: h.Title + ": " + h.FirstUse})
 	}
 	return ctx.Err()
+}
+
+// examineGate names what would let a commit past git's hook.
+func (s *Session) examineGate(ctx context.Context) []event.Finding {
+	repo, err := change.Open(ctx, s.project.Root)
+	var file string
+	if err == nil {
+		file, _, err = setup.HookPath(ctx, repo)
+	}
+	if err != nil {
+		return []event.Finding{{Rule: "repository", Message: err.Error()}}
+	}
+	at := s.project.Rel(file)
+	if data := guard.Read(file); !setup.HasGate(repo, data) && !strings.Contains(string(data), "pawl gate") {
+		return []event.Finding{{Rule: "missing", At: at, Message: "git's pre-commit hook does not run pawl's gate, as in a new clone", Remedy: "run `pawl init`"}}
+	}
+	if !guard.Look(file).Executable && !strings.Contains(file, ".husky") && runtime.GOOS != "windows" {
+		return []event.Finding{{Rule: "off", At: at, Message: "git ignores a hook that is not executable", Remedy: "chmod +x " + event.Quote(at)}}
+	}
+	return nil
 }

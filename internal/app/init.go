@@ -18,6 +18,8 @@ type InitOptions struct {
 	OpenSpec bool
 	// Remove takes out what init added, but for pawl.toml.
 	Remove bool
+	// Hosts names the coding agents to put pawl into. With Remove, nothing else is taken out.
+	Hosts []string
 }
 
 // An initStep returns the edits that one part of `pawl init` needs, and none once they are made.
@@ -31,6 +33,7 @@ func initSteps() []initStep {
 		initGate,
 		initCI,
 		initOpenSpec,
+		initHosts,
 	}
 }
 
@@ -47,7 +50,11 @@ func Init(ctx context.Context, s *Session, o InitOptions) error {
 		return err
 	}
 	var edits []store.Edit
-	for _, step := range initSteps() {
+	steps := initSteps()
+	if o.Remove && len(o.Hosts) > 0 {
+		steps = []initStep{initHosts}
+	}
+	for _, step := range steps {
 		more, err := step(ctx, s, repo, o)
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
+	"github.com/pawlspec/pawl/internal/guard"
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/store"
 )
@@ -168,6 +169,7 @@ func (s *Session) Write(ctx context.Context, edits []store.Edit) error {
 	if err != nil {
 		return err
 	}
+	guard.Receive(p, edits...)
 	if err := p.Apply(ctx, edits); err != nil {
 		return err
 	}

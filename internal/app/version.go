@@ -14,9 +14,14 @@ var release string
 
 // Version says which pawl this is.
 func Version(s *Session) {
+	s.Emit(event.Text{Text: fmt.Sprintf("pawl %s %s %s/%s", VersionName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)})
+}
+
+// VersionName is the version alone.
+func VersionName() string {
 	version := release
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}
-	s.Emit(event.Text{Text: fmt.Sprintf("pawl %s %s %s/%s", cmp.Or(version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)})
+	return cmp.Or(version, "(devel)")
 }

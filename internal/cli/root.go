@@ -54,6 +54,9 @@ func (c *cli) commands() []*cobra.Command {
 		c.generate(),
 		c.refactor(),
 		c.review(),
+		c.hook(),
+		c.mcp(),
+		c.doctor(),
 		c.merge(),
 		c.version(),
 	}

@@ -54,6 +54,7 @@ func (p *Plan) git(ctx context.Context, c shell.Call, g shell.Git) *contract.Ref
 	if g.Verb == "commit" && !a.Has("dry-run", "help", "h") {
 		p.Commits = append(p.Commits, g.Dir)
 	}
+	p.Stages = p.Stages || oneOf(g.Verb, "add rm mv stage") || g.Verb == "commit" && (a.Has("a", "all") || len(a.Operands) > 0)
 	p.Moves = p.Moves || oneOf(g.Verb, "merge pull rebase switch checkout reset cherry-pick revert am bisect") ||
 		g.Verb == "stash" && !slices.Contains(a.Operands, "list") && !slices.Contains(a.Operands, "show")
 	p.discards(ctx, repo, g, a)

@@ -38,6 +38,8 @@ type Plan struct {
 	// Commits holds the folders in which it would commit. WritesFirst is set if it also changes files.
 	Commits     []string
 	WritesFirst bool
+	// Stages is set if what it commits is not yet what is staged.
+	Stages bool
 	// Moves is set if git brings in other commits' files, as in a merge.
 	Moves bool
 	// Recasts is set if pawl itself may add a contract or take one away.

@@ -15,10 +15,13 @@ func receipt(file string, data []byte) string {
 	return Receipts + "/" + store.Digest(file, string(data))[:24]
 }
 
-// Receive notes that pawl is about to make an edit, so that an approval given while an
+// Receive notes that pawl is about to make edits, so that an approval given while an
 // agent's command runs is not taken for the agent's doing. It does nothing where no hook has run.
-func Receive(p *project.Project, e store.Edit) {
-	if _, err := os.Stat(p.Cache.Path(Sessions)); err == nil {
+func Receive(p *project.Project, edits ...store.Edit) {
+	if _, err := os.Stat(p.Cache.Path(Sessions)); err != nil {
+		return
+	}
+	for _, e := range edits {
 		_ = p.Cache.PutFile(receipt(p.Abs(e.Path), e.New), nil) // without it, the hook asks about the file
 	}
 }

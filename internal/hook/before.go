@@ -134,7 +134,7 @@ func (c *call) commit(ctx context.Context, plan *guard.Plan) (answer host.Answer
 			continue
 		}
 		judged[root] = true
-		if text, passed := brief(ctx, root, "gate", app.CommitGate); !passed {
+		if text, passed := gate(ctx, root, app.GateOptions{Unstaged: plan.Stages}); !passed {
 			if plan.WritesFirst {
 				text += "\nThe gate ran before this command, and none of it has run: make its other changes first."
 			}

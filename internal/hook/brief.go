@@ -13,11 +13,16 @@ import (
 // maxBrief is the most bytes of a report that go to the agent. Hosts cut or drop longer answers.
 const maxBrief = 7000
 
-// brief runs a command in the project at root, and returns its report.
-func brief(ctx context.Context, root, name string, command func(context.Context, *app.Session) error) (text string, passed bool) {
+// gate runs the gate of the project at root, and returns the report of what fails.
+func gate(ctx context.Context, root string, o app.GateOptions) (text string, passed bool) {
 	var out strings.Builder
 	reporter, _ := report.New("pretty", &out, report.Options{}) // it is in the table
-	code := app.Do(ctx, app.Env{Dir: root, Sink: reporter.Report}, name, command)
+	sink := func(e event.Event) {
+		if check, ok := e.(event.Check); !ok || check.State == event.CheckFailed {
+			reporter.Report(e)
+		}
+	}
+	code := app.Do(ctx, app.Env{Dir: root, Sink: sink}, "gate", func(ctx context.Context, s *app.Session) error { return app.Gate(ctx, s, o) })
 	_ = reporter.Close() // a Builder cannot fail
 	return shorten(strings.TrimSpace(out.String())), code == app.ExitOK
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/guard"
+	"github.com/pawlspec/pawl/internal/setup"
 	"github.com/pawlspec/pawl/internal/store"
 )
 
@@ -103,26 +103,19 @@ func (c *call) guard(ctx context.Context, m *memory) (*guard.Guard, error) {
 		}
 		// Finding them takes git, so it is done once a turn, and again after an approval.
 		if ledger := store.Digest(phases.String()); m.Ledger != ledger {
-			m.InHand, m.Ledger = app.InHand(ctx, c.project, book), ledger
+			m.InHand, m.Ledger = app.InHand(ctx, c.project), ledger
 		}
 		return m.InHand
 	})}, nil
 }
 
-// gateFiles returns git's pre-commit hook, and the script behind it where a hook manager is in use.
+// gateFiles returns git's pre-commit hook, or none outside a repository.
 func gateFiles(ctx context.Context, root string) []string {
-	out, err := (&change.Repo{Root: root}).Git(ctx, "rev-parse", "--git-path", "hooks/pre-commit")
+	file, _, err := setup.HookPath(ctx, &change.Repo{Root: root})
 	if err != nil {
 		return []string{}
 	}
-	if !filepath.IsAbs(out) {
-		out = filepath.Join(root, out)
-	}
-	files := []string{store.Resolve(out)}
-	if dir := filepath.Dir(out); filepath.Base(dir) == "_" {
-		files = append(files, store.Resolve(filepath.Join(filepath.Dir(dir), "pre-commit")))
-	}
-	return files
+	return []string{store.Resolve(file)}
 }
 
 // remember takes a snapshot of the protected files, and stores it unless it is the last one again.

@@ -104,7 +104,7 @@ func (c *call) stop(ctx context.Context) (host.Answer, error) {
 	case holds > MaxHolds+1:
 		problem = "the checks did not come to an end"
 	default:
-		if text, passed := brief(ctx, c.project.Root, "gate", app.StopGate); !passed {
+		if text, passed := gate(ctx, c.project.Root, app.GateOptions{Stop: true, Lane: guard.LaneOf(c.Agent), Earlier: seen.Escalations}); !passed {
 			problem = text
 		}
 	}
