@@ -44,6 +44,7 @@ type checked struct {
 	fset *token.FileSet
 	pkg  *types.Package
 	info *types.Info
+	cgo  bool
 }
 
 // Find returns the package's files, in order, with their mutants. Generated files are left out.
@@ -84,14 +85,13 @@ func check(p Package) (*checked, []*ast.File, error) {
 		Implicits: map[ast.Node]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
 	}}
 	var syntax []*ast.File
-	cgo := false
 	for path, source := range p.Files {
 		f, err := parser.ParseFile(c.fset, path, source, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			return nil, nil, err
 		}
 		syntax = append(syntax, f)
-		cgo = cgo || slices.ContainsFunc(f.Imports, func(s *ast.ImportSpec) bool { return s.Path.Value == `"C"` })
+		c.cgo = c.cgo || slices.ContainsFunc(f.Imports, func(s *ast.ImportSpec) bool { return s.Path.Value == `"C"` })
 	}
 	slices.SortFunc(syntax, func(a, b *ast.File) int {
 		return strings.Compare(c.fset.File(a.FileStart).Name(), c.fset.File(b.FileStart).Name())
@@ -105,7 +105,7 @@ func check(p Package) (*checked, []*ast.File, error) {
 	}
 	var err error
 	// What comes from C has no types here, and so no mutants.
-	if c.pkg, err = config.Check(p.ImportPath, c.fset, syntax, c.info); err != nil && !cgo {
+	if c.pkg, err = config.Check(p.ImportPath, c.fset, syntax, c.info); err != nil && !c.cgo {
 		return nil, nil, err
 	}
 	return c, syntax, nil

@@ -81,7 +81,7 @@ func neighbours(lit *ast.BasicLit) (others []string) {
 // that compiles and differs. A constant whose type cannot be named has none.
 func (w *walker) otherConstant(e ast.Expr, at token.Pos, text string) bool {
 	name := w.spell(w.typeOf(e), e.Pos())
-	if name == "" {
+	if t, ok := w.info.TypeOf(e).(*types.Basic); name == "" || w.cgo && ok && t.Info()&types.IsUntyped != 0 { // it may be one of C's
 		return false
 	}
 	written, ok := w.eval(e.Pos(), name+"("+w.text(e)+")")

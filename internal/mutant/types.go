@@ -40,8 +40,9 @@ func is(t types.Type, properties types.BasicInfo) bool {
 }
 
 // plainBool reports whether e can be given to, and taken from, a function on bool.
+// Where cgo hides the type it is taken to be, and the compiler has the last word.
 func (w *walker) plainBool(e ast.Expr) bool {
-	return types.Identical(w.typeOf(e), types.Typ[types.Bool])
+	return types.Identical(w.typeOf(e), types.Typ[types.Bool]) || w.typeOf(e) == types.Typ[types.Invalid]
 }
 
 // eval type-checks an expression as if it stood at pos.
