@@ -30,6 +30,8 @@ type keeper struct {
 	reader  *kept.Reader
 	isTest  map[string]bool
 	edits   map[string]*kept.Edit
+	// waiting is set if the edits can be judged in full only once the tests pass.
+	waiting bool
 	// replayed holds, by folder, the examples of the base's tests and what has become of them.
 	replayed map[string][]kept.Pair
 	// replaced holds the places at the base of the OpenSpec scenarios that a person has let go.
@@ -66,7 +68,7 @@ func keptTests(ctx context.Context, s *Subject) (Result, error) {
 	if k.Detail = "no existing test was edited"; len(k.replayed) > 0 {
 		k.Detail = "the base's tests of " + count(len(k.replayed), "package") + " ran against the new code"
 	}
-	if len(k.suite.Unbuilt) > 0 && len(k.Findings) == 0 {
+	if (k.waiting || len(k.suite.Unbuilt) > 0) && len(k.Findings) == 0 {
 		return s.RedSuite(), nil
 	}
 	return k.Result, nil

@@ -59,15 +59,11 @@ func (k *keeper) weakened(ctx context.Context, base *gotest.Workspace, dirs []st
 	}
 	var now []mutate.Verdict
 	if err == nil && len(catchers) > 0 {
-		jobs = gotest.Jobs(k.w.Packages)
-		for i, job := range jobs {
-			for _, e := range k.suite.Examples[job.Package.Rel] {
-				if e.State.Actionable() && e.Test != "" {
-					jobs[i].Select.Skip = append(jobs[i].Select.Skip, e.Test)
-				}
-			}
-		}
-		now, err = k.judgeMutants(ctx, k.w, code, func(m *mutant.Mutant) bool { _, ok := catchers[m.Key]; return ok }, jobs)
+		now, err = k.judgeMutants(ctx, k.w, code, func(m *mutant.Mutant) bool { _, ok := catchers[m.Key]; return ok }, nil)
+	}
+	if _, red := errors.AsType[*mutate.Red](err); red && k.suite.Red > 0 {
+		k.waiting = true
+		return nil
 	}
 	if red, ok := errors.AsType[*mutate.Red](err); ok {
 		for _, dir := range dirs {

@@ -123,18 +123,7 @@ func linter(f Facts) []event.Finding {
 			files, remains = append(files, file.Path), remains || !file.Deleted()
 		}
 	}
-	how := ""
-	for _, field := range gained(texts(after), texts(before)) {
-		if strings.HasPrefix(field, "linters.enable") || field == "linters.default=all" {
-			how = "the linter's configuration lost " + field
-		}
-	}
-	for _, field := range gained(texts(before), texts(after)) {
-		key, value, _ := strings.Cut(field, "=")
-		if strings.Contains(key, "disable") || strings.Contains(key, "exclu") || strings.Contains(key, "skip-") || key == "linters.default" && value != "all" || field == "run.tests=false" {
-			how = "the linter's configuration gained " + field
-		}
-	}
+	how := lintLoosened(before, after)
 	if !remains {
 		how = "the linter's configuration is gone"
 	}
@@ -144,6 +133,36 @@ func linter(f Facts) []event.Finding {
 	found := finding("lint", files[0], 0, "put it back", how)
 	found.Files = files
 	return []event.Finding{found}
+}
+
+func lintLoosened(before, after []leaf) string {
+	// golangci-lint has dropped these, or merged them into others.
+	retired := strings.Fields(`deadcode execinquery exhaustivestruct exportloopref goerr113 golint gomnd gosimple ifshort interfacer
+		maligned nosnakecase scopelint structcheck stylecheck tenv typecheck varcheck`)
+	// Moving to version 2 moves keys, and spells out what version 1 left out or ran unasked.
+	var usual []string
+	if slices.Contains(gained(texts(before), texts(after)), "version=2") {
+		usual = strings.Fields("lax comments common-false-positives legacy std-error-handling third_party$ builtin$ examples$ none errcheck govet ineffassign staticcheck unused")
+	}
+	holds := func(all []leaf, value string) bool {
+		return slices.ContainsFunc(all, func(l leaf) bool { return l.value == value })
+	}
+	for _, field := range gained(texts(after), texts(before)) {
+		key, value, _ := strings.Cut(field, "=")
+		moved := usual != nil && (holds(after, value) || slices.Contains(usual, value) || key == "linters.enable-all")
+		if (strings.HasPrefix(key, "linters.enable") || field == "linters.default=all") && !moved && !slices.Contains(retired, value) {
+			return "the linter's configuration lost " + field
+		}
+	}
+	for _, field := range gained(texts(before), texts(after)) {
+		key, value, _ := strings.Cut(field, "=")
+		moved := usual != nil && (holds(before, value) || slices.Contains(usual, value))
+		narrows := strings.Contains(key, "disable") || strings.Contains(key, "exclu") || strings.Contains(key, "skip-") || key == "linters.default" && value != "all" || field == "run.tests=false"
+		if narrows && !moved && !slices.Contains(retired, value) {
+			return "the linter's configuration gained " + field
+		}
+	}
+	return ""
 }
 
 // A leaf is one value of a JSON, YAML or TOML document. Its key has no indexes; its
