@@ -138,9 +138,9 @@ func (l *Link) explain(f *Failure, r *Request) error {
 	case f.Kind == Rejected:
 		return fmt.Errorf("%s rejected the request%s", name, said)
 	case f.Wait > maxWait:
-		return fmt.Errorf("%s: %s%s; try again in %s", name, &Failure{Kind: f.Kind}, said, f.Wait.Round(time.Second))
+		return fmt.Errorf("%s: %w%s; try again in %s", name, &Failure{Kind: f.Kind}, said, f.Wait.Round(time.Second))
 	}
-	return fmt.Errorf("%s: %s%s; try again later", name, &Failure{Kind: f.Kind}, said)
+	return fmt.Errorf("%s: %w%s; try again later", name, &Failure{Kind: f.Kind}, said)
 }
 
 func mentions(text string, words ...string) bool {

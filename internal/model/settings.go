@@ -90,7 +90,7 @@ func Resolve(project config.AI, userFile string, getenv func(string) string) (Se
 			s.Key, s.keyFrom = key, variable
 		}
 	}
-	return s, cmp.Or(s.Parameters.check("ai."), s.checkModel(s.Model), s.checkURL(), s.checkKey(userFile))
+	return s, cmp.Or(s.check("ai."), s.checkModel(s.Model), s.checkURL(), s.checkKey(userFile))
 }
 
 func readUserFile(path string) (userConfig, error) {

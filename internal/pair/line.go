@@ -33,7 +33,8 @@ func parseLine(text string, exists func(string) bool) line {
 	case "run":
 		plain = onlyRunArguments(splitWords(rest), exists)
 	case "describe", "exemplify":
-		plain = len(args) > 0 && isTypeShaped(args[0]) && !slices.ContainsFunc(args[1:], func(arg string) bool { return !isTypeShaped(arg) && arg[0] != '-' })
+		prose := func(arg string) bool { return !isTypeShaped(arg) && arg[0] != '-' }
+		plain = len(args) > 0 && isTypeShaped(args[0]) && (!slices.ContainsFunc(args[1:], prose) || first == "exemplify" && len(args) == 2)
 	case "refactor":
 		plain = len(args) == 0 || len(args) == 1 && (isTypeShaped(args[0]) || strings.Contains(args[0], ".") && exists(args[0]))
 	case "next", "swap", "help", "clear", "quit", "exit":

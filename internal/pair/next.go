@@ -164,7 +164,7 @@ func (p *Pair) survivor(ctx context.Context, source string) (step, bool) {
 		if i := slices.IndexFunc(mutants, func(m event.Mutant) bool { return m.State == state }); i >= 0 {
 			m := mutants[i]
 			return step{artifact: anExample, mutant: m.ID, files: []string{source}, Next: event.Next{
-				Kind: "mutant", Message: "write an example that notices this change", At: m.At,
+				Kind: "mutant", Message: "write an example that notices this change, or if none could, mark its line //pawl:ignore REASON", At: m.At,
 				Detail: firstLine(m.Original) + "  →  " + cmp.Or(firstLine(m.Replacement), "(removed)"), Argv: []string{"mutate", "--id", m.ID},
 			}}, true
 		}

@@ -19,7 +19,7 @@ func TestABareLineIsACommandOnlyWhenItPlainlyIsOne(t *testing.T) {
 		"run": {"run", "Run basket", "run all specs", "run features --tags '@a and @b'", "run basket@3b1c09a7d2e4 -v", "run ./... -- -count 2",
 			"run x_test.go:14", "/run me through the design"},
 		"describe":  {"describe Basket", "describe shop/basket.Basket -e Add"},
-		"exemplify": {"exemplify basket.Basket Total"},
+		"exemplify": {"exemplify basket.Basket Total", "exemplify Basket total"},
 		"refactor":  {"refactor", "refactor Basket.Total", "refactor basket/basket.go"},
 		"generate":  {"generate", "generate whatever you think"},
 		"next":      {"next", " /NEXT "},

@@ -43,6 +43,8 @@ type refactoring struct {
 	// green is the suite after the last step that was kept, and last after the last that was tried.
 	green, last *suite
 	notes       []string
+	// unheard is the note on the last yes, until a request has carried it.
+	unheard string
 
 	progress
 	entries []entry // of the steps tried
@@ -68,6 +70,9 @@ func (p *Pair) Refactor(ctx context.Context, typed string, noInteraction bool) e
 		agreed, err = r.step(ctx, i)
 	}
 	p.hear(false, "The user had pawl refactor %s. Kept: %q. Undone: %q.", r.target.name, r.Kept, r.Tried)
+	if r.unheard != "" && ctx.Err() == nil {
+		p.hear(true, "Their note on the last step: %s", r.unheard)
+	}
 	p.Console.Suggest("/next")
 	if r.apart {
 		return errors.Join(err, r.offer(context.WithoutCancel(ctx)))
@@ -120,6 +125,9 @@ func (r *refactoring) confirm(ctx context.Context, kind, question string) consol
 	answer := r.ask(ctx, kind, question)
 	if answer.Note != "" {
 		r.notes = append(r.notes, answer.Note)
+	}
+	if answer.Agreed() {
+		r.unheard = answer.Note
 	}
 	return answer
 }

@@ -56,10 +56,10 @@ func (r *refactoring) step(ctx context.Context, i int) (goOn bool, err error) {
 		}
 		fixing = true
 		r.say(console.Warn, "After this step %s. The model gets one fix.", worse)
-		return outcome{text: "The step is written, and now " + worse + ".\n" + r.last.briefing() + "\nYou have one call to fix that, on the files as they now are."}, nil
+		return outcome{text: "The step is written, and now " + worse + ".\n" + r.last.briefing() + "\n" + inWords(a) + " You have one call to fix that, on the files as they now are."}, nil
 	})
 	ask := fmt.Sprintf("The plan for %s. %s\n\nMake step %d, and no other: %s", r.target.name, r.plan, i+1, title)
-	if len(r.notes) > 0 {
+	if r.unheard = ""; len(r.notes) > 0 {
 		ask += "\n\nThe user's notes so far:\n" + strings.Join(r.notes, "\n")
 	}
 	files := r.target.files()

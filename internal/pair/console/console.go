@@ -9,7 +9,8 @@ import (
 	"github.com/pawlspec/pawl/internal/report"
 )
 
-// A Console shows a conversation and takes its input. It is safe for concurrent use.
+// A Console shows a conversation and takes its input. It is safe for concurrent use,
+// with one caller at a time that waits for input.
 type Console interface {
 	// Say adds lines to the transcript.
 	Say(tone Tone, text string)

@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-func newView(width, height int) *view {
+func newView() *view {
 	v := &view{screen: &Screen{typed: make(chan entry, 10)}, quit: func() {}, input: newInput(), transcript: transcript{color: true}}
-	v.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	v.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return v
 }
 
@@ -43,7 +43,7 @@ func (v *view) ask() chan Answer {
 }
 
 func TestTheScreenFitsAnySize(t *testing.T) {
-	v := newView(80, 24)
+	v := newView()
 	v.status = Status{Role: "navigator", Suite: "green", Model: strings.Repeat("unavailable ", 20)}
 	v.transcript.say(Diff, strings.Repeat("+\t日本語 and a long line\t"+strings.Repeat("x", 100)+"\n", 30)+"last")
 	v.press("one", "shift+enter", "two")
@@ -62,7 +62,7 @@ func TestTheScreenFitsAnySize(t *testing.T) {
 }
 
 func TestScrollingBackHoldsStillWhileTextArrives(t *testing.T) {
-	v := newView(80, 24)
+	v := newView()
 	for i := range 100 {
 		v.transcript.say(Plain, fmt.Sprint(i))
 	}
@@ -77,7 +77,7 @@ func TestScrollingBackHoldsStillWhileTextArrives(t *testing.T) {
 }
 
 func TestAModelsTextCannotDriveTheTerminal(t *testing.T) {
-	v := newView(80, 24)
+	v := newView()
 	v.transcript.stream("\x1b]0;title\a\x1b")
 	v.transcript.stream("[2J")
 	if row := v.rows()[0]; row != `\x1b]0;title\x07\x1b[2J` {
@@ -86,7 +86,7 @@ func TestAModelsTextCannotDriveTheTerminal(t *testing.T) {
 }
 
 func TestInput(t *testing.T) {
-	v := newView(80, 24)
+	v := newView()
 	sent := func(want string, keys ...string) {
 		t.Helper()
 		if v.press(append(keys, "enter")...); len(v.screen.typed) != 1 {
@@ -116,7 +116,7 @@ func TestTheChooser(t *testing.T) {
 		"3": {Choice: No}, "n": {Choice: No}, "esc": {Choice: No}, "down|down|down|up|enter": {Choice: Always}, "what about tax|enter": {No, "what about tax"},
 		"tab|any 1|down|down|enter": {No, "any 1"}, "tab|why|tab|y": {Yes, "why"}, "tab|oops|esc|n": {Choice: No}, "ctrl+c": {},
 	} {
-		v := newView(80, 24)
+		v := newView()
 		answers := v.ask()
 		if v.press(strings.Split(keys, "|")...); len(answers) != 1 || <-answers != want {
 			t.Errorf("%s did not answer %v", keys, want)
@@ -125,7 +125,7 @@ func TestTheChooser(t *testing.T) {
 }
 
 func TestNeitherTypingAheadNorAPasteAnswers(t *testing.T) {
-	v := newView(80, 24)
+	v := newView()
 	v.press("tr")
 	answers := v.ask()
 	v.lastTyped = time.Now().Add(time.Hour)
@@ -133,6 +133,14 @@ func TestNeitherTypingAheadNorAPasteAnswers(t *testing.T) {
 	v.Update(tea.PasteMsg{Content: "y\n"})
 	if len(answers) > 0 || v.input.area.Value() != "try" {
 		t.Errorf("the input is %q, with %d answers", v.input.area.Value(), len(answers))
+	}
+}
+
+func TestAPipedCommandIsNotTakenForAnAnswer(t *testing.T) {
+	l := &Lines{In: strings.NewReader("/next\n"), Out: &strings.Builder{}}
+	answer := l.Ask(t.Context(), "Well?")
+	if line, _, _ := l.Read(t.Context()); answer != (Answer{}) || line != "/next" {
+		t.Errorf("got %v, then %q", answer, line)
 	}
 }
 

@@ -27,6 +27,8 @@ type Lines struct {
 	prose strings.Builder
 	once  sync.Once
 	input chan string
+	// unread is a command that stood where an answer was due.
+	unread string
 }
 
 // Say implements Console.
@@ -77,7 +79,9 @@ func (l *Lines) Ask(ctx context.Context, question string) (answer Answer) {
 		answer = inline.answer
 	} else {
 		l.Say(Faint, "  1 yes   2 always   3 no   (a note may follow a comma)")
-		if line, ok := l.line(ctx); ok {
+		if line, ok := l.line(ctx); ok && strings.HasPrefix(line, "/") {
+			l.unread = line
+		} else if ok {
 			answer = parseAnswer(line)
 		}
 	}
@@ -96,6 +100,10 @@ func (l *Lines) Read(ctx context.Context) (string, context.Context, bool) {
 
 // line returns the next line that is not blank.
 func (l *Lines) line(ctx context.Context) (string, bool) {
+	if line := l.unread; line != "" {
+		l.unread = ""
+		return line, true
+	}
 	l.once.Do(func() {
 		l.input = make(chan string)
 		go func() {
