@@ -50,9 +50,10 @@ func True(site uint32, x bool) bool { return watch[site] && fire(site, !x) || x 
 func False(site uint32, x bool) bool { return !(watch[site] && fire(site, x)) && x }
 
 // Flip negates an operand of And or Or, which swap operators by De Morgan's law.
+// It fires, since the other operand may panic before And or Or is called.
 //
 //go:norace
-func Flip(site uint32, x bool) bool { return x != (watch[site] && !recording) }
+func Flip(site uint32, x bool) bool { return x != (watch[site] && !recording && fire(site, true)) }
 
 // And takes Flip(a) && Flip(b), and turns it into a || b.
 //
