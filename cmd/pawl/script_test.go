@@ -29,7 +29,9 @@ func TestMain(m *testing.M) {
 //	agent CODE MOVE ARG...     put a coding agent's move to `pawl hook claude`; see agent
 //	[full]                     PAWL_FULL is set: third-party modules and programs may be used
 //	$PAWL_SOURCE               the root of this module
-func TestScript(t *testing.T) {
+func TestScript(t *testing.T) { runScripts(t, filepath.Join("testdata", "script")) }
+
+func runScripts(t *testing.T, dir string) {
 	out, err := exec.CommandContext(t.Context(), "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOMOD").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -39,7 +41,7 @@ func TestScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {

@@ -132,7 +132,7 @@ func (m *move) reviewHeld(ctx context.Context) error {
 			return err
 		}
 	}
-	m.say("Of the %d scenarios and steps that held at red, %d have been seen to fail under a mutant of the change.", total, total-len(unseen))
+	m.say("\nOf %s that held at red, %d have been seen to fail under a mutant of the change.", contract.Count(total, "outcome"), total-len(unseen))
 	var names []string
 	for _, u := range unseen {
 		if name := fmt.Sprintf("%s  %s", u.Title, u.At()); u.Step == "" {

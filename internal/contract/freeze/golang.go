@@ -244,8 +244,11 @@ func definitions(fn *ast.FuncDecl) []*goPart {
 // definition reads a call such as s.Given("text", handler) or t.Run("name", func…).
 func definition(call *ast.CallExpr) *goPart {
 	method, ok := call.Fun.(*ast.SelectorExpr)
-	if !ok || len(call.Args) != 2 {
+	if !ok || len(call.Args) < 2 {
 		return nil
+	}
+	if name, ok := call.Args[0].(*ast.BasicLit); ok && method.Sel.Name == "ParameterType" {
+		return &goPart{handler: "ParameterType " + name.Value}
 	}
 	first := call.Args[0]
 	if compile, ok := first.(*ast.CallExpr); ok && lastName(compile.Fun) == "MustCompile" && len(compile.Args) == 1 {
@@ -253,7 +256,7 @@ func definition(call *ast.CallExpr) *goPart {
 	}
 	literal, _ := first.(*ast.BasicLit)
 	_, isFunc := call.Args[1].(*ast.FuncLit)
-	if _, plain := method.X.(*ast.Ident); !plain || literal == nil || !isFunc && lastName(call.Args[1]) == "" {
+	if _, plain := method.X.(*ast.Ident); !plain || len(call.Args) > 2 || literal == nil || !isFunc && lastName(call.Args[1]) == "" {
 		return nil
 	}
 	switch text, _ := strconv.Unquote(literal.Value); {
