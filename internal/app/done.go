@@ -132,7 +132,11 @@ func (m *move) reviewHeld(ctx context.Context) error {
 			return err
 		}
 	}
-	m.say("\nOf %s that held at red, %d have been seen to fail under a mutant of the change.", contract.Count(total, "outcome"), total-len(unseen))
+	seen := fmt.Sprint(total-len(unseen), " have")
+	if total-len(unseen) == 1 {
+		seen = "1 has"
+	}
+	m.say("\nOf %s that held at red, %s been seen to fail under a mutant of the change.", contract.Count(total, "outcome"), seen)
 	var names []string
 	for _, u := range unseen {
 		if name := fmt.Sprintf("%s  %s", u.Title, u.At()); u.Step == "" {

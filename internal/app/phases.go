@@ -90,7 +90,7 @@ func (s *Session) record(ctx context.Context, m *move) error {
 	if err != nil {
 		return err
 	}
-	s.Emit(event.Text{Text: m.review.String() + "\n"})
+	s.Emit(event.Text{Text: m.review.String()})
 	// Edits that change nothing still make sure that the files are as they were shown.
 	var changes, unchanged []store.Edit
 	for _, e := range edits {
@@ -110,7 +110,7 @@ func (s *Session) record(ctx context.Context, m *move) error {
 		stale = s.project.Apply(ctx, unchanged)
 		return stale == nil
 	}
-	if err := s.Approve(ctx, m.subject, m.question, r.Entry(c.Path, m.action), changes...); err != nil {
+	if err := s.Approve(ctx, m.subject, "\n"+m.question, r.Entry(c.Path, m.action), changes...); err != nil {
 		return cmp.Or(stale, err)
 	}
 	return s.sayNext(ctx, c.Path)
@@ -318,8 +318,8 @@ func ApproveEscalation(ctx context.Context, s *Session, name, answer string) err
 		edit.New = contract.WithAnswer(edit.Old, entry.Contract, answer, time.Now())
 		also = append(also, edit)
 	}
-	s.Emit(event.Text{Text: review + "\n"})
-	if err := s.Approve(ctx, subject, "Is this dealt with?", entry, also...); err != nil {
+	s.Emit(event.Text{Text: review})
+	if err := s.Approve(ctx, subject, "\nIs this dealt with?", entry, also...); err != nil {
 		return err
 	}
 	return s.sayNext(ctx, entry.Contract)

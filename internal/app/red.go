@@ -245,7 +245,7 @@ func isTestLibrary(importPath string) bool {
 func (t *trial) faults() []event.Finding {
 	faults, seen := slices.Clone(t.findings), map[string]bool{}
 	for _, r := range t.results {
-		key := r.Fault.Rule + r.Fault.Message
+		key := r.Fault.Rule + r.Fault.At
 		if r.Fault.Rule != "" && !seen[key] {
 			faults, seen[key] = append(faults, r.Fault), true
 		}

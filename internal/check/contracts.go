@@ -182,7 +182,10 @@ func (s *Subject) Unsound(ctx context.Context) ([]event.Finding, error) {
 			found = append(found, event.Finding{Check: "contracts", Rule: "ledger", At: d.At, Message: "the ledger is damaged: " + d.Cause, Remedy: ledger.Remedy})
 		}
 	}
-	return found, err
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	return b.Unwritten(ctx)
 }
 
 func contracts(ctx context.Context, s *Subject) (r Result, err error) {

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path"
@@ -177,11 +178,39 @@ func (b *Board) Erased() []event.Finding {
 		return found
 	}
 	for _, f := range b.Change.Files {
-		if b.isLog(f.Path) && slices.ContainsFunc(lostEscalations(f.Path, f.Old, f.New), func(e Escalation) bool { return !b.resolved(e) }) {
-			found = append(found, settled(finding("escalation", f.Path, "put it back; a person resolves it with pawl approve escalation", "an escalation that no person has resolved is gone"), f.Path))
-		}
+		found = append(found, b.silenced(f)...)
 	}
 	return found
+}
+
+func (b *Board) silenced(f change.File) []event.Finding {
+	if b.isLog(f.Path) && slices.ContainsFunc(lostEscalations(f.Path, f.Old, f.New), func(e Escalation) bool { return !b.resolved(e) }) {
+		return []event.Finding{settled(finding("escalation", f.Path, "put it back; a person resolves it with pawl approve escalation", "an escalation that no person has resolved is gone"), f.Path)}
+	}
+	return nil
+}
+
+// Unwritten is Erased for what the last commit has and the base has not, which the change cannot show.
+func (b *Board) Unwritten(ctx context.Context) ([]event.Finding, error) {
+	repo := b.Change.Repo
+	head := repo.Commit(ctx, "HEAD")
+	// A merge may rightly take the other side's ledger.
+	if head == b.Change.Base.Commit || repo.Commit(ctx, "MERGE_HEAD") != "" {
+		return nil, nil
+	}
+	since, err := repo.Within(ctx, change.Base{Commit: head}, []string{ledger.Dir, b.logDir()}, func(string) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	var found []event.Finding
+	for _, f := range since.Files {
+		if _, err := ledger.Added(f.Path, f.Old, f.New); err != nil && ledger.Holds(f.Path) {
+			found = append(found, finding("ledger", f.Path, "restore it with git; to abandon a contract, a person runs pawl reopen, and then its files may go",
+				"the ledger is damaged: entries that it had at the last commit are gone or changed"))
+		}
+		found = append(found, b.silenced(f)...)
+	}
+	return found, nil
 }
 
 // Enforced reports whether the workflow binds a contract: approvals are on, or it has had one.

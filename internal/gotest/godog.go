@@ -13,6 +13,7 @@ import (
 	"github.com/pawlspec/pawl/internal/expectation"
 	"github.com/pawlspec/pawl/internal/source"
 	"github.com/pawlspec/pawl/internal/store"
+	"github.com/pawlspec/pawl/story/control"
 	"github.com/pawlspec/pawl/story/feature"
 )
 
@@ -27,6 +28,9 @@ func godog() framework {
 		uses:  func(path string) bool { return path == godogPath },
 		hosts: hostsGodog,
 		list:  listGodog,
+		prepare: func(_ *Package, s Selection) (env, args []string) {
+			return control.Options{AllOutcomes: s.Story.AllOutcomes}.Environ(), nil
+		},
 	}
 }
 
@@ -41,7 +45,11 @@ func godogAdapter() adapter {
 			{"suite.go", "func (s *suite) runPickle(", "defer pawlRun(s, pickle)(&err)"},
 			{"suite.go", "func (s *suite) runStep(", "defer pawlStep(s, pickle, step)(&err)"},
 		},
-		extras: []hook{{"testingt.go", "func (dt *testingT) Fail(", "pawlFailed(dt.name)"}},
+		extras: []hook{
+			{"testingt.go", "func (dt *testingT) Fail(", "pawlFailed(dt.name)"},
+			{"testingt.go", "func (dt *testingT) isFailed(", "if pawlAllOutcomes { defer func() { dt.failed, dt.failMessages = false, nil }() }"},
+			{"suite.go", "func (s *suite) runAfterStepHooks(ctx context.Context, step *Step, status StepResultStatus, err error)", "err = pawlPostpone(s, step, err)"},
+		},
 	}
 }
 
@@ -127,16 +135,18 @@ func (c *collector) step(n *node, r record) {
 	step, status, message := &g.steps[g.next], r.field(0), r.field(1)
 	g.next++
 	frames := r.from(4)
-	if len(n.failures) > 0 && (status == "passed" || status == "skipped") && g.verdict.state == "" { // it failed the host's own T
-		status, message, frames = "failed", n.failures[0].field(0), n.failures[0].from(1)
+	status, ran := strings.CutPrefix(status, "+")                                                                    // it ran, though an outcome before it may have failed
+	if len(n.failures) > g.blamed && (status == "passed" || status == "skipped") && (g.verdict.state == "" || ran) { // it failed the host's own T
+		status, message, frames = "failed", n.failures[g.blamed].field(0), n.failures[g.blamed].from(1)
 	}
+	g.blamed = len(n.failures)
 	step.Defined = c.place(r.field(2))
 	v := verdict{state: event.Error, cause: event.Setup, message: message, spec: step.At, stack: r.field(3)}
 	failed := g.verdict.state == event.Failing || g.verdict.state == event.Error
 	switch {
 	case status == "undefined":
 		step.Undefined, v.state, v.cause, v.message = true, event.Pending, "", "no step definition matches: "+step.Text
-	case failed, g.verdict.state != "" && status != "hook" && status != "ambiguous":
+	case !ran && (failed || g.verdict.state != "" && status != "hook" && status != "ambiguous"):
 		step.State = event.Skipped
 		return
 	case status == "passed":

@@ -42,6 +42,7 @@ type guest struct {
 	host    *node
 	steps   []event.Step
 	next    int // the step that is running
+	blamed  int // how many failures of the host's T earlier steps have taken
 	verdict verdict
 }
 

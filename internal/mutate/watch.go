@@ -42,11 +42,13 @@ func Watch(ctx context.Context, w *gotest.Workspace, files []*mutant.File, o Opt
 				continue
 			}
 			b := s.switchedOn
+			l := b.long(b.whole)
+			l.Patient = true
 			newBoard := func(dir string) (*probe.Board, error) {
-				return probe.Switch(dir, j.sites[d.Mutant], b.long(b.whole).Limits)
+				return probe.Switch(dir, j.sites[d.Mutant], l.Limits)
 			}
 			err := s.start(ctx, b, shot{cost: b.whole}, newBoard, func(options gotest.ExecOptions, _ *probe.Board) error {
-				options.Timeout = b.long(b.whole).timeout
+				options.Timeout = l.timeout
 				_, err := b.Try(ctx, options, func(e event.Example) {
 					mu.Lock()
 					defer mu.Unlock()

@@ -22,6 +22,8 @@ type Limits struct {
 	Ticks, Depth, Heap uint64
 	// Grace is the processor time that a process may use however many ticks that takes.
 	Grace time.Duration
+	// Patient lets the tests go on after one has failed.
+	Patient bool
 }
 
 // A Board is the file through which one process, and its children, are steered and watched.
@@ -32,7 +34,11 @@ type Board struct {
 
 // Switch makes a board in dir that turns one site's mutant on, or none for site 0.
 func Switch(dir string, site uint32, limits Limits) (*Board, error) {
-	return newBoard(dir, pawlprobe.Header{Active: site, MaxTicks: limits.Ticks, MaxDepth: limits.Depth, MaxHeap: limits.Heap, Grace: int64(limits.Grace)})
+	h := pawlprobe.Header{Active: site, MaxTicks: limits.Ticks, MaxDepth: limits.Depth, MaxHeap: limits.Heap, Grace: int64(limits.Grace)}
+	if limits.Patient {
+		h.Patient = 1
+	}
+	return newBoard(dir, h)
 }
 
 // Record makes a board in dir that records the sites up to last.

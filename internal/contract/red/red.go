@@ -123,7 +123,7 @@ func (j judge) example(s contract.Scenario, e event.Example) event.Finding {
 }
 
 func (j judge) step(e event.Example, step event.Step) event.Finding {
-	what := fmt.Sprintf("the step %q", step.Text)
+	what := "the step `" + step.Text + "`"
 	switch {
 	case step.Undefined:
 		file, _, _ := event.SplitAt(step.At)

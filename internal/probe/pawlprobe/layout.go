@@ -35,7 +35,8 @@ type Header struct {
 	// The process writes the rest.
 	Ticks, Heap           uint64
 	Fired, Stopped, Owned uint32
-	_                     uint32
+	// Patient, which pawl writes, lets the tests go on after one has failed.
+	Patient uint32
 }
 
 // An Entry opens one record of the log. The test's name follows, and then a

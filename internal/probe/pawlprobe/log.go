@@ -20,7 +20,7 @@ var (
 func Observe(what, test string) {
 	if what != "fail" {
 		mark(test, what == "start" || what == "cont")
-	} else if owner && head.Active > 0 {
+	} else if owner && head.Active > 0 && head.Patient == 0 {
 		syscall.Exit(1) // pawl has been told, and the rest would only cost time
 	}
 }
