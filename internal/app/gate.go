@@ -119,6 +119,11 @@ func (g gate) run(ctx context.Context, names ...string) error {
 		return check.Unfinished
 	}
 	g.judged.MayRunNothing = true
+	g.judged.Emit = func(e event.Event) {
+		if verdict, ok := e.(event.Check); !ok || verdict.State != event.CheckSkipped { // at every commit, these are noise
+			g.Emit(e)
+		}
+	}
 	return check.Run(ctx, g.judged, slices.DeleteFunc(check.All(), func(c check.Check) bool { return names != nil && !slices.Contains(names, c.Name) }))
 }
 
@@ -235,12 +240,14 @@ func (s *Session) requireStaged(ctx context.Context, b *contract.Board) error {
 	for _, file := range staged {
 		_, owner := b.Owner(file)
 		if _, isGuarded := slices.BinarySearch(guarded, file); (isGuarded || ledger.Holds(file)) && slices.Contains(unstaged, file) {
-			s.Emit(event.Finding{Check: "contracts", Rule: "staged", At: file, Message: "what is staged of this file is not what was judged", Remedy: "stage it as it is: git add " + event.Quote(file)})
+			s.Emit(event.Finding{Check: "commit", Rule: "staged", At: file, Message: "what is staged of this file is not what was judged", Remedy: "stage it as it is: git add " + event.Quote(file)})
 		} else if owner != "" && slices.Contains(unstaged, ledger.Path(owner)) {
-			s.Emit(event.Finding{Check: "contracts", Rule: "staged", At: file, Message: "the commit has this contract without its approval", Remedy: "git add " + event.Quote(ledger.Path(owner))})
+			s.Emit(event.Finding{Check: "commit", Rule: "staged", At: file, Message: "the commit has this contract without its approval", Remedy: "git add " + event.Quote(ledger.Path(owner))})
 		}
 	}
-	if len(staged) > 0 && slices.ContainsFunc(unstaged, func(file string) bool { return b.RoleOf(file) == contract.Source || b.RoleOf(file) == contract.Test }) {
+	if s.Actionable() > 0 {
+		s.Emit(event.Check{Name: "commit", State: event.CheckFailed})
+	} else if len(staged) > 0 && slices.ContainsFunc(unstaged, func(file string) bool { return b.RoleOf(file) == contract.Source || b.RoleOf(file) == contract.Test }) {
 		s.Emit(event.Note{Message: "the gate judges the working tree, and some of that is not staged"})
 	}
 	return nil
