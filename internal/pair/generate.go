@@ -148,7 +148,7 @@ func (p *Pair) propose(ctx context.Context, manifest string, g ground, a aim, in
 		if file := edits[0].Path; a.target != "" && file != a.target || a.target == "" && view.Kind(file) != a.kind() {
 			return outcome{}, fmt.Errorf("%s is not what was asked for. %s", file, a)
 		}
-		o, err := p.newOffer("generate_"+string(a.artifact), edits[0].Path, edits)
+		o, err := p.newOffer(ctx, "generate_"+string(a.artifact), edits[0].Path, edits)
 		if err == nil && vet != nil {
 			err = vet(ctx, o)
 		}

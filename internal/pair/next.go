@@ -39,8 +39,11 @@ func (p *Pair) nearest(ctx context.Context, s *suite) step {
 	}
 	if len(s.findings) > 0 {
 		f := s.findings[0]
-		return step{Next: event.Next{Kind: "build", Message: "get the suite to run: " + firstLine(f.Message), At: f.At, Argv: []string{"run"}},
-			artifact: someCode, instruction: "code to fix " + cmp.Or(f.At, "the build"), files: []string{fileOf(f.At)}}
+		next := step{Next: event.Next{Kind: "build", Message: "get the suite to run: " + firstLine(f.Message), At: f.At, Argv: []string{"run"}}, artifact: someCode}
+		if f.At != "" {
+			next.instruction, next.files = "a correction in "+f.At, []string{fileOf(f.At)}
+		}
+		return next
 	}
 	if e, ok := closest(s.red, touched, isScenario); ok {
 		if waiting := view.ContractIn(contract.Specified); waiting != "" && len(s.waiting) == 0 && view.ContractIn(contract.Red) == "" {
@@ -184,7 +187,7 @@ func (p *Pair) Next(ctx context.Context) error {
 			next = found
 		}
 	}
-	if p.link != nil && !next.determined && next.Kind != "approve" {
+	if p.link != nil && !next.determined && (next.instruction != "" || next.mutant != "" || next.Kind == "start") {
 		if err := p.advise(ctx, s, &next); err != nil && ctx.Err() == nil {
 			p.say(console.Warn, "without the model's advice: %v", err)
 		}

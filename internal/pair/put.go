@@ -46,24 +46,32 @@ func inWords(a console.Answer) string {
 	return text
 }
 
-// newOffer wraps a model's edits, with the packages of the library that they import.
-func (p *Pair) newOffer(action, target string, edits []edit) (offer.Offer, error) {
+// newOffer wraps a model's edits, with the packages of the library that they import, and a go.mod if there is none.
+func (p *Pair) newOffer(ctx context.Context, action, target string, edits []edit) (offer.Offer, error) {
 	o := offer.New(action, target, edits...)
-	for _, e := range edits {
-		m, err := library.Find(p.project.Tree, path.Dir(e.Path))
+	_, err := p.do(ctx, p.env, func(ctx context.Context, s *app.Session) error {
+		draft, err := s.Draft(ctx)
 		if err != nil {
-			return o, err
+			return err
 		}
-		for _, name := range library.Names() {
-			if m == nil {
-				break
+		for _, e := range edits {
+			if path.Ext(e.Path) != ".go" || e.New == nil {
+				continue
 			}
-			if imported := strconv.Quote(m.Import(name)); strings.Contains(string(e.New), imported) && !strings.Contains(string(e.Old), imported) {
-				o.Need(m, name)
+			m, err := s.Module(ctx, draft, path.Dir(e.Path))
+			if err != nil {
+				return err
+			}
+			for _, name := range library.Names() {
+				if imported := strconv.Quote(m.Import(name)); strings.Contains(string(e.New), imported) && !strings.Contains(string(e.Old), imported) {
+					o.Need(m, name)
+				}
 			}
 		}
-	}
-	return o, nil
+		o.Changes = append(o.Changes, offer.New(action, target, draft.Edits()...).Changes...)
+		return nil
+	})
+	return o, err
 }
 
 // editsOf returns all that accepting the offers would do.

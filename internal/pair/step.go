@@ -83,7 +83,7 @@ func (r *refactoring) pass(ctx context.Context, writes []gate.Write, removals []
 	if err := r.journal.forbids(whole); err != nil {
 		return nil, err
 	}
-	needs, err := r.newOffer("refactor", r.target.name, edits)
+	needs, err := r.newOffer(ctx, "refactor", r.target.name, edits)
 	if err != nil {
 		return nil, err
 	}

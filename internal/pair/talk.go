@@ -87,7 +87,7 @@ func (t *talk) change(ctx context.Context, kind, summary string, w gate.Write) (
 	if kind == "offer" && t.declined[printOf(edits)] {
 		return o, errors.New("the user has declined this change, and is not shown it again")
 	}
-	offered, err := t.newOffer("change", edits[0].Path, edits)
+	offered, err := t.newOffer(ctx, "change", edits[0].Path, edits)
 	if err != nil {
 		return o, err
 	}
