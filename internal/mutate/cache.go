@@ -13,9 +13,6 @@ import (
 	"github.com/pawlspec/pawl/internal/store"
 )
 
-// cacheVersion changes whenever the same key could name another mutant, or get another verdict.
-const cacheVersion = "1"
-
 // kept is what a suite leaves for later commands. Its name in the cache digests the tokens of all
 // that the suite is built from, and Reads covers what it reads as it runs.
 type kept struct {
@@ -45,7 +42,7 @@ func (j *judge) recall() {
 		})))
 	})
 	for _, s := range j.needed(j.open) {
-		parts := []string{cacheVersion, fmt.Sprint(j.Race, j.Env, s.job.Select)}
+		parts := []string{store.Self(), fmt.Sprint(j.Race, j.Env, s.job.Select)}
 		for _, p := range s.programs {
 			parts = append(parts, key(p))
 		}

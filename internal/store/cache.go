@@ -30,6 +30,17 @@ func UserCache() (Cache, error) {
 	return Cache(filepath.Join(dir, "pawl")), nil
 }
 
+// Self tells this build of pawl from others. It belongs in the key of any verdict,
+// since another pawl might come to another one.
+func Self() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Sprint(os.Getpid())
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
 // Project returns the part of the cache that belongs to the project at root.
 func (c Cache) Project(root string) Cache {
 	return Cache(c.Path("projects", filepath.Base(root)+"-"+Digest(root)[:12]))
