@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,19 +15,30 @@ type Module struct {
 	Rows                int // 0 makes each test one example
 }
 
+// Small is a module of 1,400 lines, and Large one of 204,000.
+var (
+	Small = Module{Packages: 3, Functions: 20, Rows: 3}
+	Large = Module{Packages: 39, Functions: 300, Rows: 3}
+)
+
 // Examples is the number of examples in the module.
 func (m Module) Examples() int { return (m.Packages + 1) * m.Functions * max(m.Rows, 1) }
 
-// Generate writes the module into a temporary folder, commits it, and returns the folder.
-func (m Module) Generate(tb testing.TB) string {
-	tb.Helper()
+// Files returns the module's files, for Write.
+func (m Module) Files() map[string]string {
 	files := map[string]string{"go.mod": "module example.com/gen\n\ngo 1.26.0\n"}
 	m.add(files, "core", "", "n + %d")
 	for p := range m.Packages {
 		m.add(files, fmt.Sprintf("p%03d", p), "\nimport \"example.com/gen/core\"\n", "core.F%d(n)")
 	}
+	return files
+}
+
+// Generate writes the module into a temporary folder, commits it, and returns the folder.
+func (m Module) Generate(tb testing.TB) string {
+	tb.Helper()
 	dir := tb.TempDir()
-	Write(tb, dir, files)
+	Write(tb, dir, m.Files())
 	Commit(tb, dir)
 	return dir
 }
@@ -65,3 +77,11 @@ func TestF%[1]d(t *testing.T) {
 	}
 }
 `
+
+// Edited returns a package's source with a new body for F0, which Go's caches have never seen.
+// The tests still pass, and catch each mutant of the edit.
+func (m Module) Edited(name string) map[string]string {
+	file, mark := name+"/"+name+".go", rand.Text()
+	code := strings.Replace(m.Files()[file], "return core.F0(n)", fmt.Sprintf("return core.F0(n) + len(mark) - %d", len(mark)), 1)
+	return map[string]string{file: code + fmt.Sprintf("\nvar mark = %q\n", mark)}
+}
