@@ -22,6 +22,7 @@ import (
 
 var (
 	small = flag.Bool("small", false, "time the small project alone")
+	large = flag.Bool("large", false, "time the large project alone")
 	keep  = flag.String("keep", "", "make the projects in this `folder` and leave them, so that Go's cache serves the next run")
 )
 
@@ -32,7 +33,7 @@ func BenchmarkAll(b *testing.B) {
 	b.Setenv("CI", "")
 	var projects []*project
 	for _, p := range []*project{{name: "small", module: rig.Small}, {name: "large", module: rig.Large}} {
-		if p.B = b; p.name == "large" && *small {
+		if p.B = b; p.name == "large" && *small || p.name == "small" && *large {
 			continue
 		}
 		p.create()

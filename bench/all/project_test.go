@@ -3,6 +3,7 @@
 package all
 
 import (
+	"embed"
 	"io"
 	"os"
 	"os/exec"
@@ -15,6 +16,9 @@ import (
 
 	"github.com/pawlspec/pawl/bench/internal/rig"
 )
+
+//go:embed testdata
+var testdata embed.FS
 
 // A project is a generated module, and what has been measured on it.
 type project struct {
@@ -74,7 +78,7 @@ func (p *project) undo()   { p.sh("git reset -q --hard && git clean -qfd")() }
 
 // put copies a file from testdata into the project.
 func (p *project) put(from, to string) {
-	data, err := os.ReadFile(filepath.Join("testdata", from))
+	data, err := testdata.ReadFile("testdata/" + from)
 	p.check(err)
 	rig.Write(p, p.dir, map[string]string{to: string(data)})
 }

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 //	$PAWL_SOURCE               the root of this module
 func TestScript(t *testing.T) { runScripts(t, filepath.Join("testdata", "script")) }
 
-func runScripts(t *testing.T, dir string) {
+func runScripts(t *testing.T, dir string, adjust ...func(*testscript.Params)) {
 	out, err := exec.CommandContext(t.Context(), "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOMOD").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -40,7 +40,7 @@ func runScripts(t *testing.T, dir string) {
 	if err := json.Unmarshal(out, &goEnv); err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
+	params := testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
@@ -71,7 +71,11 @@ func runScripts(t *testing.T, dir string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "commit": commit, "replace": replace, "rerun": rerun, "person": person, "fixture": fixture, "undo": undo, "agent": agent, "action-step": actionStep,
 		},
-	})
+	}
+	for _, f := range adjust {
+		f(&params)
+	}
+	testscript.Run(t, params)
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {

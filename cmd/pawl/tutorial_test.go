@@ -42,11 +42,7 @@ func TestTutorial(t *testing.T) {
 			} else {
 				say("exits %d sh -c %s", code, quote(command))
 			}
-			pattern := "(?s)"
-			for line := range strings.Lines(shown) {
-				pattern += strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(line)), "…", `[^\n]*`) + ".*"
-			}
-			say("stdout %s", quote(pattern))
+			say("stdout %s", quote(shownPattern(shown)))
 		}
 	}
 	if len(blocks) < 10 {
@@ -57,4 +53,13 @@ func TestTutorial(t *testing.T) {
 		t.Fatal(err)
 	}
 	runScripts(t, dir)
+}
+
+// shownPattern matches output that has the lines which a page shows, in order. In them "…" stands for anything.
+func shownPattern(shown string) string {
+	pattern := "(?s)"
+	for line := range strings.Lines(shown) {
+		pattern += strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(line)), "…", `[^\n]*`) + ".*"
+	}
+	return pattern
 }
