@@ -100,6 +100,7 @@ func race(b *testing.B, dir string, nth int) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(judged, "mutants")
 	b.ReportMetric(1000*ours.CPU.Seconds()/judged, "pawl-cpu-ms/mutant")
+	b.ReportMetric(1000*theirs.cpu.Seconds(), "gremlins-cpu-ms/mutant")
 	b.ReportMetric(judged/ours.Wall.Seconds(), "pawl-mutants/s")
 	b.ReportMetric(theirs.rate, "gremlins-mutants/s")
 	b.ReportMetric(float64(theirs.timeouts), "gremlins-timeouts")
@@ -108,6 +109,7 @@ func race(b *testing.B, dir string, nth int) {
 
 type pace struct {
 	rate     float64
+	cpu      time.Duration // for each mutant
 	timeouts int
 }
 
@@ -140,6 +142,7 @@ func gremlins(b *testing.B, dir string) (p pace) {
 	if err := cmd.Wait(); judged == 0 {
 		b.Fatalf("gremlins judged nothing: %v", err)
 	}
+	p.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()) / time.Duration(judged)
 	return p
 }
 

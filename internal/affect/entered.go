@@ -94,19 +94,29 @@ func (m *Memory) watch(p *gotest.Package) {
 		if strings.Contains(string(src), "//line ") || strings.Contains(string(src), "/*line ") {
 			continue // its counts would be under other names
 		}
-		file, f := source.Parse(path, src), &watched{src: string(src)}
-		var frame []string
-		done := 0
-		for _, top := range file.Syntax.Decls {
-			if fn, ok := top.(*ast.FuncDecl); ok && fn.Body != nil && fn.Body.Rbrace.IsValid() {
-				digest := store.Digest(path, fmt.Sprint(len(f.functions)), source.Join(file.TokensOf(fn)))[:24]
-				f.functions, m.present[digest] = append(f.functions, function{digest, file.Line(fn.Pos()), file.Line(fn.End())}), true
-				frame = append(frame, source.Canonical(src[done:file.Fset.Position(fn.Body.Lbrace).Offset]))
-				done = file.Fset.Position(fn.Body.Rbrace).Offset
-			}
+		m.files[path] = divide(path, src)
+		for _, fn := range m.files[path].functions {
+			m.present[fn.digest] = true
 		}
-		f.frame, m.files[path] = store.Digest(append(frame, source.Canonical(src[done:]))...), f
 	}
+}
+
+func divide(path string, src []byte) *watched {
+	file, f := source.Parse(path, src), &watched{src: string(src)}
+	var frame []string
+	done := 0
+	for _, top := range file.Syntax.Decls {
+		fn, ok := top.(*ast.FuncDecl)
+		if !ok || fn.Body == nil || !fn.Body.Rbrace.IsValid() {
+			continue
+		}
+		digest := store.Digest(path, fmt.Sprint(len(f.functions)), source.Join(file.TokensOf(fn)))[:24]
+		f.functions = append(f.functions, function{digest, file.Line(fn.Pos()), file.Line(fn.End())})
+		frame = append(frame, source.Canonical(src[done:file.Fset.Position(fn.Body.Lbrace).Offset]))
+		done = file.Fset.Position(fn.Body.Rbrace).Offset
+	}
+	f.frame = store.Digest(append(frame, source.Canonical(src[done:]))...)
+	return f
 }
 
 func entry(p *gotest.Package) string { return "visits/" + store.Digest(p.Dir)[:16] }

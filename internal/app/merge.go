@@ -101,7 +101,7 @@ func Merge(ctx context.Context, s *Session, files []string) error {
 
 // complete refuses parts, sorted by index, unless they are exactly those of one command.
 func complete(parts []part) error {
-	first, present := parts[0], map[int]string{}
+	first, present := parts[0], map[int]*part{}
 	for _, p := range parts {
 		switch {
 		case p.command != first.command || p.Of != first.Of:
@@ -109,14 +109,14 @@ func complete(parts []part) error {
 				first.name, first.Index, first.Of, first.command, p.name, p.Index, p.Of, p.command)
 		case p.Plan != first.Plan:
 			return event.Misusef("run every shard on the same commit, with the same arguments", "%s and %s come from different code or different arguments", first.name, p.name)
-		case present[p.Index] != "":
-			return event.Misusef("name each shard once", "%s and %s are both shard %d/%d", present[p.Index], p.name, p.Index, p.Of)
+		case present[p.Index] != nil:
+			return event.Misusef("name each shard once", "%s and %s are both shard %d/%d", present[p.Index].name, p.name, p.Index, p.Of)
 		}
-		present[p.Index] = p.name
+		present[p.Index] = &p
 	}
 	var missing change.Lines
 	for i := 1; i <= first.Of; i++ {
-		if present[i] == "" {
+		if present[i] == nil {
 			missing = append(missing, i)
 		}
 	}
@@ -138,6 +138,10 @@ func readPart(path string) (p part, err error) {
 	} else if len(data) > maxPart {
 		return p, fmt.Errorf("it is over %d MB; use more shards", maxPart>>20)
 	}
+	return parsePart(data)
+}
+
+func parsePart(data []byte) (p part, err error) {
 	var counted tally
 	var summary *event.Summary
 	n := 0
@@ -169,7 +173,7 @@ func readPart(path string) (p part, err error) {
 	switch {
 	case summary == nil:
 		return p, errors.New("it has no summary, so it was cut short")
-	case p.Index < 1 || p.Index > p.Of || p.Of > maxShards:
+	case p.command == "" || p.Index < 1 || p.Index > p.Of || p.Of > maxShards:
 		return p, errors.New("it was not written by a command with --shard")
 	case !counted.agrees(*summary):
 		return p, errors.New("it does not hold all that its summary counts")

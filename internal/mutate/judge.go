@@ -108,6 +108,9 @@ func Judge(ctx context.Context, w *gotest.Workspace, files []*mutant.File, o Opt
 	defer j.close()
 	j.recall()
 	defer j.remember()
+	if len(j.cases) > 0 {
+		j.Sink(j.progress)
+	}
 	for _, d := range j.cases {
 		j.count(d)
 	}

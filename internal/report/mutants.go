@@ -96,7 +96,12 @@ func mutation(m event.Mutant) string {
 }
 
 func ranPast(m event.Mutant) string {
-	text := strings.Join(m.RanPast, ", ")
+	names := slices.Clone(m.RanPast)
+	for i := 1; i < len(names); i++ { // a package is named once
+		within, _, _ := strings.Cut(m.RanPast[i-1], event.Separator)
+		names[i] = strings.TrimPrefix(names[i], within+event.Separator)
+	}
+	text := strings.Join(names, ", ")
 	if n := m.RanPastCount - len(m.RanPast); n > 0 {
 		text += fmt.Sprintf(" and %d more", n)
 	}
