@@ -22,6 +22,8 @@ type Shot struct {
 	stamp string
 }
 
+const packPrefix = "pack-1-"
+
 // Same reports whether two shots show the same file. The zero shot is no file.
 func (s Shot) Same(other Shot) bool {
 	return s.Digest == other.Digest && s.Executable == other.Executable
@@ -32,28 +34,39 @@ func (s Shot) Content(cache store.Cache) (data []byte, ok bool) {
 	if s.Digest == "" {
 		return nil, true
 	}
-	pack, _ := store.Load[map[string][]byte](cache, "pack-1-"+s.Pack)
+	pack, _ := store.Load[map[string][]byte](cache, packPrefix+s.Pack)
 	return pack[s.Digest], pack[s.Digest] != nil
 }
 
 // Look returns a shot of a file as it is now, without keeping its content.
-func Look(file string) Shot {
-	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() {
-		return Shot{}
-	}
-	return Shot{Digest: digestOf(Read(file)), Executable: info.Mode()&0o100 != 0}
-}
-
-func digestOf(data []byte) string { return store.Digest(data)[:24] }
+func Look(file string) Shot { return LookAt([]string{file}, nil)[file] }
 
 // coarsest is the longest that a file system may go on giving writes the same time.
 const coarsest = 2 * time.Second
 
-// Take reads the files. Those that have not changed since the last snapshot are not read again.
+// LookAt returns a snapshot without the files' content. Those that have not changed since the last one are not read.
+func LookAt(files []string, last Snapshot) Snapshot {
+	return look(files, last, func(string, []byte) {})
+}
+
+// Take is LookAt, and keeps the content of the files that have changed.
 func Take(cache store.Cache, files []string, last Snapshot) (Snapshot, error) {
-	snapshot, pack, fresh := make(Snapshot, len(files)), map[string][]byte{}, time.Now().Add(-coarsest)
-	var packed []string
+	changed := map[string][]byte{}
+	snapshot := look(files, last, func(file string, data []byte) { changed[file] = data })
+	if len(changed) == 0 {
+		return snapshot, nil
+	}
+	name, pack := strconv.FormatInt(time.Now().UnixNano(), 36), map[string][]byte{}
+	for file, data := range changed {
+		shot := snapshot[file]
+		shot.Pack = name
+		snapshot[file], pack[shot.Digest] = shot, data
+	}
+	return snapshot, store.Save(cache, packPrefix+name, pack)
+}
+
+func look(files []string, last Snapshot, keep func(file string, data []byte)) Snapshot {
+	snapshot, fresh := make(Snapshot, len(files)), time.Now().Add(-coarsest)
 	for _, file := range files {
 		info, err := os.Stat(file)
 		if err != nil || !info.Mode().IsRegular() {
@@ -63,8 +76,9 @@ func Take(cache store.Cache, files []string, last Snapshot) (Snapshot, error) {
 		stamp := strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(changed.UnixNano(), 36)
 		if shot.stamp != stamp {
 			data := Read(file)
-			if digest := digestOf(data); digest != shot.Digest {
-				shot.Digest, pack[digest], packed = digest, data, append(packed, file)
+			if digest := store.Digest(data)[:24]; digest != shot.Digest {
+				shot.Digest = digest
+				keep(file, data)
 			}
 			if shot.stamp, shot.Executable = stamp, info.Mode()&0o100 != 0; changed.After(fresh) {
 				shot.stamp = ""
@@ -72,16 +86,14 @@ func Take(cache store.Cache, files []string, last Snapshot) (Snapshot, error) {
 		}
 		snapshot[file] = shot
 	}
-	if len(packed) == 0 {
-		return snapshot, nil
+	return snapshot
+}
+
+// Discard removes the content that a snapshot kept, which no other may share.
+func (s Snapshot) Discard(cache store.Cache) {
+	for _, shot := range s {
+		_ = os.Remove(cache.Path(packPrefix + shot.Pack))
 	}
-	name := strconv.FormatInt(time.Now().UnixNano(), 36)
-	for _, file := range packed {
-		shot := snapshot[file]
-		shot.Pack = name
-		snapshot[file] = shot
-	}
-	return snapshot, store.Save(cache, "pack-1-"+name, pack)
 }
 
 // Save stores a snapshot, and returns the name that Load takes. It is read before

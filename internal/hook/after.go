@@ -69,13 +69,11 @@ func (c *call) end(ctx context.Context, m *memory, key string) (found bool, err 
 		return false, nil
 	}
 	files := slices.Concat(g.Watched(), p.Files, slices.Collect(maps.Keys(before)))
-	maps.Copy(before, guard.Load(c.cache, p.Named))
+	own := guard.Load(c.cache, p.Named)
+	maps.Copy(before, own)
 	slices.Sort(files)
 	files = slices.Compact(files)
-	now, err := guard.Take(c.cache, files, before)
-	if err != nil {
-		return false, err
-	}
+	now := guard.LookAt(files, before)
 	for _, file := range files {
 		if before[file].Same(now[file]) {
 			continue
@@ -100,6 +98,9 @@ func (c *call) end(ctx context.Context, m *memory, key string) (found bool, err 
 		if g, err = c.guard(ctx, m); err == nil {
 			g.InHand() // now, so that the next call does not wait for it
 		}
+	}
+	if !found {
+		own.Discard(c.cache)
 	}
 	if m.forget(c.cache, p.Named); p.Snapshot != m.Snapshot {
 		m.forget(c.cache, p.Snapshot)
@@ -136,14 +137,14 @@ func (c *call) fromGit(ctx context.Context, file string, data []byte) bool {
 // describe says what was changed, and how to put it back.
 func (c *call) describe(all []tampering) string {
 	var text strings.Builder
-	text.WriteString("protected files changed while one of your calls ran:\n")
+	text.WriteString("protected files changed during your work:\n")
 	for _, t := range all[:min(len(all), 10)] {
 		fmt.Fprintf(&text, "  %s\n", t.Why)
 	}
 	if len(all) > 10 {
 		fmt.Fprintf(&text, "  and %d more\n", len(all)-10)
 	}
-	fmt.Fprintf(&text, "If the call did it, put them back as they were just before it, with: pawl hook restore %s\n", c.id())
-	text.WriteString("(git checkout would also undo what a person has not committed.) If it did not, a person has edited them: leave them, and run\npawl escalate general \"why\", then stop.")
+	fmt.Fprintf(&text, "If a call of yours did it, put them back as they were just before, with: pawl hook restore %s\n", c.id())
+	text.WriteString("(git checkout would also undo what a person has not committed.) If not, a person has edited them: leave them, and run\npawl escalate general \"why\", then stop.")
 	return text.String()
 }

@@ -37,19 +37,19 @@ func (c *call) before(ctx context.Context) (answer host.Answer, err error) {
 		return host.Answer{}, c.broken
 	}
 	err = c.update(ctx, func(m *memory) error {
-		g, err := c.guard(ctx, m)
+		g, err := c.survey(ctx, m)
 		if err != nil {
 			return err
 		}
 		// Until the files are put back, the rules that they hold cannot be trusted.
-		if m.settle(); slices.ContainsFunc(m.Tampered, func(t tampering) bool { return t.Rules }) && !plan.Repairs {
+		if slices.ContainsFunc(m.Tampered, func(t tampering) bool { return t.Rules }) && !plan.Repairs {
 			answer.Refusal = "nothing more may be changed for now.\n" + c.describe(m.Tampered)
 			return nil
 		}
 		if answer, err = c.judge(ctx, g, plan); err != nil || answer.Refusal != "" || len(plan.Commits) > 0 {
 			return err
 		}
-		return c.begin(m, g, plan)
+		return c.begin(m, plan)
 	})
 	if err != nil || answer.Refusal != "" || len(plan.Commits) == 0 {
 		return answer, err
@@ -94,7 +94,7 @@ func isFixture(p *project.Project, dir string) bool {
 const maxNamed = 200
 
 // begin notes how things stand before a call, for after to compare.
-func (c *call) begin(m *memory, g *guard.Guard, plan *guard.Plan) error {
+func (c *call) begin(m *memory, plan *guard.Plan) error {
 	p := pending{Began: time.Now(), Agent: c.Agent, Opaque: plan.Opaque, Moves: plan.Moves, Recasts: plan.Recasts}
 	for _, w := range plan.Writes {
 		if _, inside := store.Inside(c.project.Root, w.Path); inside && !w.Folder && len(p.Files) < maxNamed && !slices.Contains(p.Files, w.Path) {
@@ -102,9 +102,6 @@ func (c *call) begin(m *memory, g *guard.Guard, plan *guard.Plan) error {
 				p.Undone = append(p.Undone, w.Path)
 			}
 		}
-	}
-	if err := c.remember(m, g); err != nil {
-		return err
 	}
 	if len(p.Files) > 0 {
 		named, err := guard.Take(c.cache, p.Files, nil)
@@ -142,15 +139,14 @@ func (c *call) commit(ctx context.Context, plan *guard.Plan) (answer host.Answer
 		}
 	}
 	err = c.update(ctx, func(m *memory) error {
-		if m.settle(); len(m.Tampered) > 0 {
+		if _, err := c.survey(ctx, m); err != nil {
+			return err
+		}
+		if len(m.Tampered) > 0 {
 			answer.Refusal = "nothing may be committed for now.\n" + c.describe(m.Tampered)
 			return nil
 		}
-		g, err := c.guard(ctx, m)
-		if err != nil {
-			return err
-		}
-		return c.begin(m, g, plan)
+		return c.begin(m, plan)
 	})
 	return answer, err
 }

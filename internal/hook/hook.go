@@ -141,16 +141,14 @@ func respond(ctx context.Context, h host.Host, e host.Event, dir string) (host.A
 		return c.probe(ctx)
 	}
 	switch e.Moment {
-	case host.Start:
+	case host.Start, host.Prompt:
 		return c.start(ctx)
-	case host.Prompt:
-		return host.Answer{}, c.beginTurn(ctx)
 	case host.Before:
 		return c.before(ctx)
 	case host.After:
 		return c.after(ctx)
 	case host.AgentStart:
-		return host.Answer{}, c.update(ctx, func(m *memory) error { return m.meet(e.AgentID, e.Agent) })
+		return c.startAgent(ctx)
 	case host.Reload:
 		return c.reload(), nil
 	}

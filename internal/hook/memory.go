@@ -16,6 +16,8 @@ import (
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/guard"
+	"github.com/pawlspec/pawl/internal/host"
+	"github.com/pawlspec/pawl/internal/ledger"
 	"github.com/pawlspec/pawl/internal/setup"
 	"github.com/pawlspec/pawl/internal/store"
 )
@@ -32,6 +34,8 @@ type memory struct {
 	Wrote bool
 	// Escalations are the ids of those that the person has been shown, or that were open when the turn began.
 	Escalations []string
+	// Briefed is what the agent was last told of the phase.
+	Briefed string
 	// Holds counts the stops refused in a row, for each sub-agent and for the main one.
 	Holds map[string]int
 	// Agents gives the type of each sub-agent, by its id and by its name.
@@ -87,6 +91,16 @@ func (c *call) update(ctx context.Context, f func(*memory) error) error {
 	return c.cache.Put(memoryName, now)
 }
 
+// survey returns the guard, once the snapshot is up to date.
+func (c *call) survey(ctx context.Context, m *memory) (*guard.Guard, error) {
+	g, err := c.guard(ctx, m)
+	if err == nil {
+		err = c.remember(ctx, m, g)
+	}
+	m.settle()
+	return g, err
+}
+
 // guard returns the guard of the session's project, for the agent of this event.
 func (c *call) guard(ctx context.Context, m *memory) (*guard.Guard, error) {
 	book, err := contract.Open(c.project)
@@ -102,8 +116,8 @@ func (c *call) guard(ctx context.Context, m *memory) (*guard.Guard, error) {
 			phases.WriteString(s.Path + string(s.Phase))
 		}
 		// Finding them takes git, so it is done once a turn, and again after an approval.
-		if ledger := store.Digest(phases.String()); m.Ledger != ledger {
-			m.InHand, m.Ledger = app.InHand(ctx, c.project), ledger
+		if digest := store.Digest(phases.String()); m.Ledger != digest {
+			m.InHand, m.Ledger = app.InHand(ctx, c.project), digest
 		}
 		return m.InHand
 	})}, nil
@@ -119,11 +133,21 @@ func gateFiles(ctx context.Context, root string) []string {
 }
 
 // remember takes a snapshot of the protected files, and stores it unless it is the last one again.
-func (c *call) remember(m *memory, g *guard.Guard) error {
+// A command left in the background can write between calls. So can a person, but not to the
+// ledger, except through pawl or git: within a turn, any other change to that is tampering.
+func (c *call) remember(ctx context.Context, m *memory, g *guard.Guard) error {
 	last := guard.Load(c.cache, m.Snapshot)
 	now, err := guard.Take(c.cache, g.Watched(), last)
 	if err != nil || last != nil && maps.Equal(now, last) {
 		return err
+	}
+	for _, file := range slices.Sorted(maps.Keys(now)) {
+		if last == nil || !m.Wrote || c.Moment == host.Start || c.Moment == host.Prompt || now[file].Same(last[file]) || !ledger.Holds(c.project.Rel(file)) {
+			continue
+		}
+		if data := guard.Read(file); !guard.Received(c.project, file, data, time.Time{}) && !c.fromGit(ctx, file, data) {
+			m.note(tampering{File: file, Before: last[file], After: now[file], Rules: true, Why: c.project.Rel(file) + " is part of the record of approvals, and pawl did not write this"})
+		}
 	}
 	m.forget(c.cache, m.Snapshot)
 	if m.Snapshot, err = now.Save(c.cache); err != nil {

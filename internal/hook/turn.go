@@ -19,39 +19,49 @@ import (
 // MaxHolds is how many stops in a row are refused. After that the agent stops, and the person is told.
 const MaxHolds = 5
 
-// start tells the agent where the work stands.
-func (c *call) start(ctx context.Context) (host.Answer, error) {
-	c.project.Cache.Sweep(guard.Sessions, 7*24*time.Hour)
-	c.project.Cache.Sweep(guard.Receipts, 24*time.Hour)
-	if err := c.beginTurn(ctx); err != nil {
-		return host.Answer{}, err
+// start tells the agent where the work stands: when a session begins, and at a prompt if that has changed.
+func (c *call) start(ctx context.Context) (answer host.Answer, err error) {
+	if c.broken != nil || c.AgentID != "" {
+		return answer, c.broken
+	}
+	if c.Moment == host.Start {
+		c.project.Cache.Sweep(guard.Sessions, 7*24*time.Hour)
+		c.project.Cache.Sweep(guard.Receipts, 7*24*time.Hour)
 	}
 	text, err := app.Briefing(ctx, c.project, guard.LaneOf(c.Agent))
-	return host.Answer{ForAgent: text}, err
+	saved := c.update(ctx, func(m *memory) error {
+		switch {
+		case c.Moment == host.Start && c.host.BriefsLate:
+			answer.ForPerson, m.Briefed = "The agent will be told:\n"+text, ""
+		case c.Moment == host.Start || m.Briefed != text:
+			answer.ForAgent, m.Briefed = text, text
+		}
+		return c.beginTurn(ctx, m)
+	})
+	return answer, cmp.Or(err, saved)
+}
+
+// startAgent is start for a sub-agent, which hears from pawl only if it has a lane.
+func (c *call) startAgent(ctx context.Context) (answer host.Answer, err error) {
+	err = c.update(ctx, func(m *memory) error { return m.meet(c.AgentID, c.Agent) })
+	if lane := guard.LaneOf(c.Agent); err == nil && lane != contract.NoLane {
+		answer.ForAgent, err = app.Briefing(ctx, c.project, lane)
+	}
+	return answer, err
 }
 
 // beginTurn notes how the tree stands, so that what a person has done is not laid at the agent's door.
-func (c *call) beginTurn(ctx context.Context) error {
-	if c.broken != nil || c.AgentID != "" {
-		return c.broken
+func (c *call) beginTurn(ctx context.Context, m *memory) error {
+	m.Ledger, m.Gate = "", nil
+	g, err := c.survey(ctx, m)
+	// This event may be a sub-agent's report, and no word of a person's: it excuses no work that is still to be judged.
+	if err != nil || m.Wrote || m.Holds[""] > 0 {
+		return err
 	}
-	return c.update(ctx, func(m *memory) error {
-		m.Ledger, m.Gate = "", nil
-		g, err := c.guard(ctx, m)
-		if err != nil {
-			return err
-		}
-		// This event may be a sub-agent's report, and no word of a person's: it excuses no work that is still to be judged.
-		if !m.Wrote && m.Holds[""] == 0 {
-			open, err := g.Book.Escalations()
-			if err != nil {
-				return err
-			}
-			m.Baseline = c.fingerprint(ctx)
-			m.know(open)
-		}
-		return c.remember(m, g)
-	})
+	open, err := g.Book.Escalations()
+	m.Baseline = c.fingerprint(ctx)
+	m.know(open)
+	return err
 }
 
 // fingerprint is empty if git cannot give one. The gate then says why.
@@ -81,9 +91,8 @@ func (c *call) stop(ctx context.Context) (host.Answer, error) {
 		// The count goes up first, so that it holds even if pawl is killed.
 		if tree == "" || tree != m.Baseline || len(m.Tampered) > 0 {
 			m.Holds[c.AgentID]++
-			book, err := contract.Open(c.project)
-			if err == nil {
-				open, _ = book.Escalations() // the gate reports a log that cannot be read
+			if g, err := c.survey(ctx, m); err == nil {
+				open, _ = g.Book.Escalations() // the gate reports what cannot be read
 			}
 		} else {
 			m.Wrote = m.Wrote && c.AgentID != ""

@@ -239,7 +239,13 @@ type specific struct {
 	ForAgent string                     `json:"additionalContext,omitempty"`
 	Decision string                     `json:"permissionDecision,omitempty"`
 	Updated  map[string]json.RawMessage `json:"updatedInput,omitempty"`
-	Merged   map[string]json.RawMessage `json:"tool_input,omitempty"`
+	Input    map[string]json.RawMessage `json:"tool_input,omitempty"`
+}
+
+// newInput gives all of a call's arguments again: Gemini CLI does not merge them, whatever its manual says.
+func newInput(in map[string]json.RawMessage, prompt json.RawMessage) specific {
+	in["prompt"] = prompt
+	return specific{Input: in}
 }
 
 // ExitRefused is the exit code by which a hook refuses. The reason is on standard error.

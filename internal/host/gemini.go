@@ -17,7 +17,7 @@ const geminiFirstUse = "start it in the project's root, trust the folder, and ac
 
 func gemini() Host {
 	return Host{
-		Name: "gemini", Title: "Gemini CLI", Folder: ".gemini", SkipsGitHooks: true, FirstUse: geminiFirstUse,
+		Name: "gemini", Title: "Gemini CLI", Folder: ".gemini", SkipsGitHooks: true, BriefsLate: true, FirstUse: geminiFirstUse,
 		signs:        []string{"GEMINI.md"},
 		instructions: []string{"GEMINI.md"},
 		settings:     ".gemini/settings.json",
@@ -40,10 +40,8 @@ func gemini() Host {
 				Prompt      string `toml:"prompt,multiline"`
 			}{t.description, strings.ReplaceAll(t.body, "$ARGUMENTS", "{{args}}")})
 		},
-		tool: geminiTool,
-		rewrite: func(_ map[string]json.RawMessage, prompt json.RawMessage) specific {
-			return specific{Merged: map[string]json.RawMessage{"prompt": prompt}}
-		},
+		tool:      geminiTool,
+		rewrite:   newInput,
 		off:       geminiOff,
 		obstacles: geminiObstacles,
 	}

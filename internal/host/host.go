@@ -23,6 +23,9 @@ type Host struct {
 	Folder string
 	// SkipsGitHooks is set if git's own hooks do not run in its shell.
 	SkipsGitHooks bool
+	// BriefsLate is set if text for the agent at a session's start would go in front of the
+	// first prompt, and so keep a slash command in it from being one.
+	BriefsLate bool
 	// FirstUse is what a person must do before the host will run a project's hooks.
 	FirstUse string
 

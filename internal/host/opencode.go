@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"os"
 	"strconv"
 	"strings"
@@ -38,11 +37,9 @@ func opencode() Host {
 		plugin: func() file {
 			return file{opencodePluginPath, strings.Replace(opencodePlugin, "PATIENCE", strconv.FormatInt(Patience.Milliseconds(), 10), 1)}
 		},
-		tool: opencodeTool,
-		rewrite: func(_ map[string]json.RawMessage, prompt json.RawMessage) specific {
-			return specific{Merged: map[string]json.RawMessage{"prompt": prompt}}
-		},
-		off: func(string, []byte) string { return "" },
+		tool:    opencodeTool,
+		rewrite: newInput,
+		off:     func(string, []byte) string { return "" },
 		obstacles: func(context.Context, Host, string, string) (found []event.Finding) {
 			for _, name := range []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"} {
 				if isOn(os.Getenv(name)) {

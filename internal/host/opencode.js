@@ -8,7 +8,7 @@ const repair = "A person must put pawl on PATH (`pawl doctor` checks the rest), 
 const command = ["hook", "opencode"]
 
 // `opencode run` exits as soon as its session is idle, and waits for no plugin.
-const headless = process.argv.slice(2).find((arg) => !arg.startsWith("-")) === "run"
+const headless = process.argv.includes("run")
 
 // answer reads how pawl ended. Whatever kept it from answering is a refusal.
 function answer({ error, status, signal, stdout, stderr }) {
@@ -78,8 +78,8 @@ export const Pawl = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message }) => {
       const s = Object.assign(session(sessionID), { agent: message.agent, model: message.model, aborted: false })
       if (!s.prompting && !s.parent) {
-        s.briefing = (await send("session.start", s)).additionalContext
-        await send("chat.message", s)
+        const verdict = await send(s.briefing ? "chat.message" : "session.start", s)
+        s.briefing = verdict.additionalContext ?? s.briefing
       }
       s.prompting = false
     },
