@@ -105,7 +105,9 @@ func (c *call) end(ctx context.Context, m *memory, key string) (found bool, err 
 	if m.forget(c.cache, p.Named); p.Snapshot != m.Snapshot {
 		m.forget(c.cache, p.Snapshot)
 	}
-	m.settle()
+	if m.settle(); err == nil && p.Opaque { // all that has changed has been judged
+		err = c.remember(ctx, m, g, false)
+	}
 	return found && len(m.Tampered) > 0, err
 }
 

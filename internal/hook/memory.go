@@ -95,7 +95,7 @@ func (c *call) update(ctx context.Context, f func(*memory) error) error {
 func (c *call) survey(ctx context.Context, m *memory) (*guard.Guard, error) {
 	g, err := c.guard(ctx, m)
 	if err == nil {
-		err = c.remember(ctx, m, g)
+		err = c.remember(ctx, m, g, m.Wrote && c.Moment != host.Start && c.Moment != host.Prompt)
 	}
 	m.settle()
 	return g, err
@@ -135,14 +135,14 @@ func gateFiles(ctx context.Context, root string) []string {
 // remember takes a snapshot of the protected files, and stores it unless it is the last one again.
 // A command left in the background can write between calls. So can a person, but not to the
 // ledger, except through pawl or git: within a turn, any other change to that is tampering.
-func (c *call) remember(ctx context.Context, m *memory, g *guard.Guard) error {
+func (c *call) remember(ctx context.Context, m *memory, g *guard.Guard, betweenCalls bool) error {
 	last := guard.Load(c.cache, m.Snapshot)
 	now, err := guard.Take(c.cache, g.Watched(), last)
 	if err != nil || last != nil && maps.Equal(now, last) {
 		return err
 	}
 	for _, file := range slices.Sorted(maps.Keys(now)) {
-		if last == nil || !m.Wrote || c.Moment == host.Start || c.Moment == host.Prompt || now[file].Same(last[file]) || !ledger.Holds(c.project.Rel(file)) {
+		if last == nil || !betweenCalls || now[file].Same(last[file]) || !ledger.Holds(c.project.Rel(file)) {
 			continue
 		}
 		if data := guard.Read(file); !guard.Received(c.project, file, data, time.Time{}) && !c.fromGit(ctx, file, data) {

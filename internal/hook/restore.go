@@ -50,47 +50,48 @@ func Restore(ctx context.Context, s *app.Session, id string) error {
 	if p == nil {
 		return err
 	}
-	c := &call{project: p, cache: store.Cache(p.Cache.Path(guard.Sessions, filepath.Base(id)))}
-	if _, ok := c.cache.Get(memoryName); !ok {
+	// In the agent's sandbox, the hooks' cache can be read but not written.
+	own, _ := store.UserCache() // open has found it
+	var session store.Cache
+	var m memory
+	found := slices.ContainsFunc([]store.Cache{p.Cache, own.Project(p.Root)}, func(cache store.Cache) (ok bool) {
+		session = store.Cache(cache.Path(guard.Sessions, filepath.Base(id)))
+		m, ok = store.Load[memory](session, memoryName)
+		return ok
+	})
+	if !found {
 		return event.Misusef("give the id that the hook's message named, in the same project", "there is no session %q", id)
 	}
-	return c.update(ctx, func(m *memory) error {
-		m.settle()
-		var edits []store.Edit
-		for _, t := range m.Tampered {
-			old, ok := t.Before.Content(c.cache)
-			if !ok {
-				return fmt.Errorf("pawl's copy of %s is lost; ask a person to restore it", p.Rel(t.File))
-			}
-			edit, err := p.Edit(p.Rel(t.File), old)
-			if err != nil {
-				return err
-			}
-			guard.Receive(p, edit)
-			if edits = append(edits, edit); edit.Old != nil {
-				if err := c.cache.PutFile(filepath.Join("replaced", t.After.Digest, filepath.Base(t.File)), edit.Old); err != nil {
-					return err
-				}
-			}
+	if m.settle(); len(m.Tampered) == 0 {
+		s.Emit(event.Note{Message: "there is nothing to put back"})
+	}
+	var edits []store.Edit
+	var receipts []event.Wrote
+	for _, t := range m.Tampered {
+		old, ok := t.Before.Content(session)
+		if !ok {
+			return fmt.Errorf("pawl's copy of %s is lost; ask a person to restore it", p.Rel(t.File))
 		}
-		if err := p.Apply(ctx, edits); err != nil {
+		edit, err := p.Edit(p.Rel(t.File), old)
+		receipt := event.Wrote{Path: edit.Path, Action: edit.Action()}
+		if kept := filepath.Join("replaced", t.After.Digest, filepath.Base(t.File)); err == nil && edit.Old != nil {
+			receipt.Detail, err = "what it held is in "+p.Cache.Path(kept), p.Cache.PutFile(kept, edit.Old)
+		}
+		if err != nil {
 			return err
 		}
-		for i, t := range m.Tampered {
-			wrote := event.Wrote{Path: edits[i].Path, Action: edits[i].Action()}
-			if edits[i].Old != nil {
-				wrote.Detail = "what it held is in " + c.cache.Path("replaced", t.After.Digest, filepath.Base(t.File))
-			}
-			if s.Emit(wrote); t.Before.Executable {
-				if err := os.Chmod(t.File, 0o755); err != nil {
-					return err
-				}
+		edits, receipts = append(edits, edit), append(receipts, receipt)
+	}
+	guard.Receive(p, edits...)
+	if err := p.Apply(ctx, edits); err != nil {
+		return err
+	}
+	for i, t := range m.Tampered {
+		if s.Emit(receipts[i]); t.Before.Executable {
+			if err := os.Chmod(t.File, 0o755); err != nil {
+				return err
 			}
 		}
-		if len(edits) == 0 {
-			s.Emit(event.Note{Message: "there is nothing to put back"})
-		}
-		m.Tampered = nil
-		return nil
-	})
+	}
+	return nil
 }

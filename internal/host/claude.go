@@ -14,7 +14,7 @@ func claude() Host {
 		Name: "claude", Title: "Claude Code", Folder: ".claude",
 		FirstUse:     "start it in the project's root, and not with --bare: otherwise it runs none of the project's hooks",
 		signs:        []string{"CLAUDE.md"},
-		instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md"},
+		instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"}, // it reads the last only without the others
 		settings:     ".claude/settings.json",
 		switches:     []string{".claude/settings.local.json"},
 		userSwitches: func() []string {

@@ -44,6 +44,7 @@ func Open(ctx context.Context, dir, configFile string) (*Project, error) {
 	if p.Shared, err = store.UserCache(); err != nil {
 		return nil, err
 	}
+	p.Shared = p.Shared.Writable()
 	p.Cache = p.Shared.Project(p.Root)
 	if err := p.Recover(ctx); err != nil {
 		return nil, err
