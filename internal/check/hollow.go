@@ -60,7 +60,7 @@ func (s *Subject) hollowTests(w *gotest.Workspace) map[string][]vacuous.Test {
 // markHollow makes an example risky if it passed as part of a test that cannot fail.
 func markHollow(e *event.Example, hollow []vacuous.Test) {
 	for _, t := range hollow {
-		if e.State == event.Passing && strings.HasPrefix(e.Test+"/", t.Name+"/") {
+		if e.State == event.Passing && (strings.HasPrefix(e.Test+"/", t.Name+"/") || e.Kind != "" && e.Declared == event.At(t.File, t.Line)) {
 			e.State, e.Spec = event.Risky, event.At(t.File, t.Line)
 			e.Message = t.Why + "; assert on a result, or, if it looks for a panic or a race, say so in its name"
 		}

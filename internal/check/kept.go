@@ -85,7 +85,7 @@ func (s *Subject) Refactoring(ctx context.Context) bool {
 
 // sortFiles gives each changed test file to the packages whose tests it belongs to.
 func (k *keeper) sortFiles(ctx context.Context) {
-	sides, owners := kept.NewSides(k.w), map[string][]string{}
+	sides, owners := kept.NewSides(k.w, k.Change.Files), map[string][]string{}
 	for _, f := range k.Change.Files {
 		if dirs, isTest := sides.Owners(f); isTest && !k.elsewhere(ctx, f.Path) {
 			k.isTest[f.Path], owners[f.Path] = true, dirs
@@ -168,7 +168,11 @@ func (k *keeper) place(p kept.Pair) string {
 func (k *keeper) skips(ctx context.Context) error {
 	changed, everything := map[string]bool{}, false
 	for _, f := range k.Change.Files {
-		if p := k.w.PackageIn(path.Dir(f.Path)); p != nil && source.IsGo(f.Path) && !k.isTest[f.Path] {
+		dir := path.Dir(f.Path)
+		for !source.IsGo(f.Path) && k.w.PackageIn(dir) == nil && dir != "." { // code may embed or read it
+			dir = path.Dir(dir)
+		}
+		if p := k.w.PackageIn(dir); p != nil && !k.isTest[f.Path] && !strings.EqualFold(path.Ext(f.Path), ".md") {
 			changed[p.ImportPath] = true
 		}
 		everything = everything || path.Base(f.Path) == "go.mod" || path.Base(f.Path) == "go.work"

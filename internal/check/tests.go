@@ -56,6 +56,7 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 		return r, err
 	}
 	r.Detail = fmt.Sprintf("%s, shuffled, under the race detector", count(all, "example"))
+	r.Notes = append(s.unrunFeatures(suite), s.unrunModules(ctx, w)...)
 	for _, m := range w.Modules[:min(1, len(w.Modules))] {
 		if m.NoRace != "" {
 			r.Detail = count(all, "example") + ", shuffled"

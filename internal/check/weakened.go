@@ -120,7 +120,7 @@ func (k *keeper) mayBeWeaker(p *gotest.Package) []string {
 	var names []string
 	everything := edit.Everything
 	for _, pair := range k.replayed[p.Rel] {
-		if len(pair.Was.Steps) > 0 && pair.Now != nil && !kept.Extends(pair.Was, *pair.Now) {
+		if len(pair.Was.Steps) > 0 && pair.Now != nil && (!kept.Extends(pair.Was, *pair.Now) || k.redefined(pair)) {
 			names = append(names, pair.Was.Test)
 		}
 	}
@@ -144,6 +144,16 @@ func (k *keeper) mayBeWeaker(p *gotest.Package) []string {
 		}
 	}
 	return names
+}
+
+// redefined reports whether one of a scenario's old steps has a definition that the change wrote.
+// In godog the first one that matches wins, so a new one can take the place of a stricter one.
+func (k *keeper) redefined(pair kept.Pair) bool {
+	return slices.ContainsFunc(pair.Now.Steps[:len(pair.Was.Steps)], func(s event.Step) bool {
+		file, _, _ := event.SplitAt(s.Defined)
+		f, changed := k.Change.File(file)
+		return changed && !kept.Reformatted(f) && k.touches(s.Defined) == 1
+	})
 }
 
 func notPassing(pairs []kept.Pair) []string {

@@ -25,6 +25,11 @@ func LooksLikeSupport(dir string, imports []string) bool {
 // Support returns the folders of the packages that are part of the tests, although their
 // files are not named so: helpers, step definitions and fakes that no production code imports.
 func (w *Workspace) Support() map[string]bool {
+	return w.SupportIf(func(*Package, string) bool { return true })
+}
+
+// SupportIf is Support where only some of production code's imports count.
+func (w *Workspace) SupportIf(counts func(p *Package, imported string) bool) map[string]bool {
 	support, tested := map[string]bool{}, map[string]bool{}
 	for _, p := range w.Packages {
 		for _, imported := range slices.Concat(p.TestImports, p.XTestImports) {
@@ -49,7 +54,7 @@ func (w *Workspace) Support() map[string]bool {
 		needed := map[string]bool{}
 		for _, p := range w.Packages {
 			for _, imported := range p.Imports {
-				needed[imported] = needed[imported] || !support[p.Rel]
+				needed[imported] = needed[imported] || !support[p.Rel] && counts(p, imported)
 			}
 		}
 		for _, p := range w.Packages {

@@ -93,9 +93,14 @@ func (e *Edit) Assess(r *Renames, variables map[string]bool) {
 	bodies := map[string]bool{}
 	for key, d := range now {
 		bodies[d.setting()+d.loose(nil)] = true
-		if _, old := before[key]; !old && d.intrudes(before, now, variables) && !d.continues(before) {
+		if _, old := before[key]; old {
+			continue
+		}
+		if d.intrudes(before, now, variables) && !d.continues(before) {
 			e.Replay, e.Everything = true, true
 		}
+		// It may stand in for the code under test, or set what the old tests read.
+		e.Replay = e.Replay || r.removed[path.Dir(d.file.Path)+" "+d.Name] || d.setsProcess()
 	}
 	for key, old := range before {
 		if old.isTest() {
@@ -216,11 +221,14 @@ func (d declaration) intrudes(before, now map[string]declaration, variables map[
 	ast.PreorderStack(d.Node, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr: // a variable's initialiser runs before any test
-			_, isVariable := d.Node.(*ast.ValueSpec)
+			variable, isVariable := d.Node.(*ast.ValueSpec)
 			deferred := slices.ContainsFunc(stack, func(n ast.Node) bool { _, ok := n.(*ast.FuncLit); return ok })
 			_, atOnce := n.Fun.(*ast.FuncLit)
+			_, converts := n.Fun.(*ast.ParenExpr)
+			name := types.ExprString(n.Fun)
 			_, local := n.Fun.(*ast.Ident)
-			intrudes = intrudes || isVariable && !deferred && (atOnce || local && d.Name == "_" && !strings.HasPrefix(types.ExprString(n.Fun), "Describe"))
+			forEffect := isVariable && d.Name == "_" && (local || variable.Type == nil && !converts) && !strings.Contains(name, "Describe")
+			intrudes = intrudes || isVariable && !deferred && (atOnce || forEffect)
 		case *ast.AssignStmt:
 			for _, left := range n.Lhs {
 				root, _, _ := strings.Cut(strings.ReplaceAll(types.ExprString(left), "[", "."), ".")
@@ -230,6 +238,13 @@ func (d declaration) intrudes(before, now map[string]declaration, variables map[
 		return !intrudes
 	})
 	return intrudes
+}
+
+// setsProcess reports whether a declaration changes something that all of a package's tests share.
+func (d declaration) setsProcess() bool {
+	text := source.Join(d.file.TokensOf(d.Node))
+	return slices.ContainsFunc([]string{"os . Setenv", "os . Unsetenv", "os . Clearenv", "syscall . Setenv", "os . Chdir", "flag . Set (", "flag . CommandLine", "flag . Lookup"},
+		func(call string) bool { return strings.Contains(text, call) })
 }
 
 // continues reports whether a nameless declaration is one of the base's, grown.
@@ -268,6 +283,9 @@ func (d declaration) grows(old declaration) bool {
 	})
 	now := d.loose(added)
 	sameImports := !slices.ContainsFunc(strings.Fields(old.setting()), func(part string) bool { return !strings.Contains(d.setting(), part) })
+	if strings.Count(d.setting(), "//go:build") > strings.Count(old.setting(), "//go:build") {
+		return false
+	}
 	rest, longer := strings.CutPrefix(now, strings.TrimSuffix(was, "}"))
 	return sameImports && (now == was || d.isTest() && longer && token.IsIdentifier(strings.Fields(rest + " .")[0]) ||
 		d.isTest() && longer && (strings.HasPrefix(rest, "if ") || strings.HasPrefix(rest, "for ")))

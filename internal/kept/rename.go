@@ -26,6 +26,8 @@ type Renames struct {
 	names    map[string]string
 	// churn holds each name that the change took away or brought, in tests too.
 	churn map[string]bool
+	// removed holds the names that production code has lost, each after its folder and a space.
+	removed map[string]bool
 	// lines holds the lines of the changed Go files as they are now, by shape.
 	lines map[string][][]source.Token
 }
@@ -33,7 +35,7 @@ type Renames struct {
 // FindRenames reads them off a change. exists reports whether a folder still has production code,
 // and module gives the path of the module at the project's root.
 func FindRenames(files []change.File, exists func(dir string) bool, module string) *Renames {
-	r := &Renames{dirs: map[string]string{}, prefixes: map[string]string{}, names: map[string]string{}, churn: map[string]bool{}, lines: map[string][][]source.Token{}}
+	r := &Renames{dirs: map[string]string{}, prefixes: map[string]string{}, names: map[string]string{}, churn: map[string]bool{}, removed: map[string]bool{}, lines: map[string][][]source.Token{}}
 	var before, now []*source.File
 	for _, f := range files {
 		if path.Base(f.Path) == "go.mod" && !f.Added() && !f.Deleted() {
@@ -76,6 +78,9 @@ func FindRenames(files []change.File, exists func(dir string) bool, module strin
 				side.into[d.name] = side.into[d.name] || !d.inTest
 			}
 		}
+	}
+	for d := range had {
+		r.removed[d.dir+" "+d.name] = r.removed[d.dir+" "+d.name] || !has[d] && !d.inTest && d.owner == ""
 	}
 	r.vote(before, now, gone, come)
 	return r
@@ -182,7 +187,7 @@ func (r *Renames) vote(before, now []*source.File, gone, come map[string]bool) {
 				continue
 			}
 			for i, t := range fresh[shape][0] {
-				if old := line[i].Text; old != t.Text && gone[old] && come[t.Text] {
+				if old := line[i].Text; gone[old] && come[t.Text] && strings.TrimSuffix(old, "_test") != strings.TrimSuffix(t.Text, "_test") {
 					votes[[2]string{old, t.Text}]++
 				}
 			}

@@ -26,14 +26,34 @@ type Sides struct {
 }
 
 // NewSides is not safe for concurrent use.
-func NewSides(w *gotest.Workspace) *Sides {
-	s := &Sides{w: w, support: w.Support(), built: map[string]bool{}, texts: map[*gotest.Package]string{}}
+func NewSides(w *gotest.Workspace, files []change.File) *Sides {
+	s := &Sides{w: w, support: supportAtBase(w, files), built: map[string]bool{}, texts: map[*gotest.Package]string{}}
 	for _, p := range w.Packages {
 		for _, name := range slices.Concat(p.EmbedFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles) {
 			s.built[path.Join(p.Rel, name)] = !s.support[p.Rel]
 		}
 	}
 	return s
+}
+
+// supportAtBase keeps a package of assertions with the tests although the change has production
+// code import it, which would otherwise be a way to edit it unseen.
+func supportAtBase(w *gotest.Workspace, files []change.File) map[string]bool {
+	asserts := map[string]bool{}
+	for _, p := range w.Packages {
+		asserts[p.ImportPath] = slices.ContainsFunc(p.Imports, gotest.Asserts)
+	}
+	return w.SupportIf(func(p *gotest.Package, imported string) bool {
+		return !asserts[imported] || slices.ContainsFunc(p.SourceFiles(), func(abs string) bool {
+			file := w.Project.Rel(abs)
+			src, _ := w.Project.Read(file) // the build reports a file that cannot be read
+			if i := slices.IndexFunc(files, func(f change.File) bool { return f.Path == file }); i >= 0 {
+				src = files[i].Before()
+			}
+			// By its last element, since the module or a folder above may have been renamed.
+			return strings.Contains(string(src), "/"+path.Base(imported)+`"`) || !strings.Contains(imported, "/")
+		})
+	})
 }
 
 // NamedAsTest reports whether a file's path alone, or the configuration, says that it belongs to the tests.

@@ -120,6 +120,11 @@ func swaps(f Facts) []event.Finding {
 		}
 		before, now := redirects(f.Tree, file.Path, file.Old), redirects(f.Tree, file.Path, file.New)
 		for _, module := range slices.Sorted(maps.Keys(now)) {
+			// A go.work that uses the project's own module, or what go.mod had there already, swaps nothing.
+			place := path.Join(path.Dir(file.Path), now[module])
+			if settled := redirects(f.Tree, "go.mod", rootAtBase)[module]; place == "." && module == modfile.ModulePath(rootAtBase) || settled != "" && path.Clean(settled) == place {
+				continue
+			}
 			if now[module] != before[module] {
 				report(file.Path, module, "it now comes from "+now[module])
 			}

@@ -179,7 +179,7 @@ func (w *walker) tautology(call *ast.CallExpr) bool {
 		name, args = strings.TrimPrefix(strings.TrimPrefix(name, "To"), "Be"), append([]ast.Expr{subject.Args[len(subject.Args)-1]}, args...)
 	} else if library := types.ExprString(method.X); (library == "assert" || library == "require") && len(args) > 0 {
 		args = args[1:]
-	} else {
+	} else if w.suite == "" || !slices.Contains([]string{w.suite, w.suite + ".Require()", w.suite + ".Assert()"}, library) {
 		return false
 	}
 	switch {

@@ -15,7 +15,7 @@ import (
 
 // A Test is a test, or a subtest with a constant name, that cannot fail.
 type Test struct {
-	Name string // as t.Name returns it
+	Name string // as t.Name returns it; an It is known by its place instead
 	File string
 	Line int
 	Why  string
@@ -34,18 +34,41 @@ func Find(files []*source.File) []Test {
 		}
 	}
 	var found []Test
+	hosts := suiteHosts(helpers)
 	for _, f := range files {
 		ignored, floats := f.Ignored(), strings.Contains(strings.ToLower(string(f.Src)), "nan")
 		judge := func(name string, at ast.Node, fn *ast.FuncType, body *ast.BlockStmt, ts []string) bool {
 			w := &walker{helpers: helpers, floats: floats, entered: map[*ast.FuncDecl]bool{}, aliases: map[string]ast.Expr{}, why: "it reaches no assertion"}
+			if method, ok := at.(*ast.FuncDecl); ok && method.Recv != nil && len(ts) > 0 {
+				w.suite = ts[0]
+			}
 			if meantToCrash(name+" "+commentsOn(f, at)) || ignored[f.Line(at.Pos())] != "" || w.function(fn, body, ts) {
+				return false
+			}
+			if _, isSpec := at.(*ast.CallExpr); isSpec && !w.vain { // its hooks and doubles may assert for it
 				return false
 			}
 			found = append(found, Test{name, f.Path, f.Line(at.Pos()), w.why, source.Join(f.TokensOf(body))})
 			return true
 		}
+		for n := range ast.Preorder(f.Syntax) {
+			if call, ok := n.(*ast.CallExpr); ok {
+				if label, body, ok := specification(call); ok {
+					judge("It "+label, call, body.Type, body.Body, nil)
+				}
+			}
+		}
 		for _, decl := range f.Syntax.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
+			if ok && fn.Body != nil && fn.Recv.NumFields() == 1 && strings.HasPrefix(fn.Name.Name, "Test") {
+				var receiver []string
+				for _, name := range fn.Recv.List[0].Names {
+					receiver = append(receiver, name.Name)
+				}
+				for _, host := range hosts[strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*")] {
+					judge(host+"/"+fn.Name.Name, fn, fn.Type, fn.Body, receiver)
+				}
+			}
 			if !ok || fn.Body == nil || !strings.HasPrefix(fn.Name.Name, "Test") || !source.IsTest(fn) || fn.Recv != nil || judge(fn.Name.Name, fn, fn.Type, fn.Body, nil) {
 				continue
 			}
@@ -61,6 +84,25 @@ func Find(files []*source.File) []Test {
 		}
 	}
 	return found
+}
+
+// suiteHosts returns, for each name in a call of testify's suite.Run, the tests that make the call.
+func suiteHosts(functions map[string][]*ast.FuncDecl) map[string][]string {
+	hosts := map[string][]string{}
+	for name, fns := range functions {
+		for _, s := range fns[0].Body.List {
+			call := called(s, "Run")
+			if call == nil || len(call.Args) != 2 || types.ExprString(call.Fun) != "suite.Run" || !source.IsTest(fns[0]) {
+				continue
+			}
+			for n := range ast.Preorder(call.Args[1]) {
+				if id, ok := n.(*ast.Ident); ok {
+					hosts[id.Name] = append(hosts[id.Name], name)
+				}
+			}
+		}
+	}
+	return hosts
 }
 
 // commentsOn returns the text of the comments within a node, and of a function's own.
@@ -102,6 +144,20 @@ func subtest(s ast.Stmt) (label string, body *ast.FuncLit, ok bool) {
 	return label, body, constant && literal
 }
 
+// specification reads a call of It, in pawl's library or in Ginkgo.
+func specification(call *ast.CallExpr) (label string, body *ast.FuncLit, ok bool) {
+	name, _ := call.Fun.(*ast.Ident)
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+		name = method.Sel
+	}
+	if name == nil || name.Name != "It" || len(call.Args) != 2 {
+		return "", nil, false
+	}
+	label, constant := source.ConstantString(call.Args[0])
+	body, literal := call.Args[1].(*ast.FuncLit)
+	return label, body, constant && literal
+}
+
 func isParallel(s ast.Stmt) bool { return called(s, "Parallel") != nil }
 
 // called returns the call, if a statement is one of a method with any of the names.
@@ -125,8 +181,12 @@ type walker struct {
 	// aliases gives the value of each name that is assigned once, and never has its address taken.
 	aliases map[string]ast.Expr
 	// ts are the names that stand for the test.
-	ts  []string
-	why string
+	ts []string
+	// suite is the receiver, in a method of a testify suite.
+	suite string
+	// vain is set once an assertion that always holds has been met.
+	vain bool
+	why  string
 }
 
 func (w *walker) function(fn *ast.FuncType, body *ast.BlockStmt, inherited []string) bool {
@@ -226,6 +286,7 @@ func (w *walker) leaves(s ast.Stmt) bool {
 
 func (w *walker) call(call *ast.CallExpr) bool {
 	if w.tautology(call) {
+		w.vain = true
 		return false
 	}
 	name, rest := "", slices.Clone(call.Args)

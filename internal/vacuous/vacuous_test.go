@@ -48,6 +48,27 @@ func TestOneHollowSubtestIsFoundAmongOthers(t *testing.T) {
 	}
 }
 
+func TestAHollowMethodOfATestifySuiteIsFound(t *testing.T) {
+	found := find(`suite.Run(t, new(S))`, `
+func (s *S) TestHollow() { got := F(); s.True(true); s.Require().Equal(got, got) }
+func (s *S) TestSound() { s.Equal(1, F()) }
+func (s *S) TestMocked() { s.mock.On("F"); F() }
+func (s *NoSuite) TestConnection() {}`)
+	if len(found) != 1 || found[0].Name != "TestX/TestHollow" {
+		t.Errorf("found %v", found)
+	}
+}
+
+func TestAnItThatOnlyAssertsInVainIsFound(t *testing.T) {
+	found := find(`s := spec.Describe(t, New)
+s.It("is vain", func(t *spec.T, n int) { spec.Expect(t, n).ToEqual(n) })
+s.It("is sound", func(t *spec.T, n int) { spec.Expect(t, n).ToEqual(1) })
+s.It("leaves it to a hook", func(t *spec.T, n int) { F(n) })`, "")
+	if len(found) != 1 || found[0].Line != 4 {
+		t.Errorf("found %v", found)
+	}
+}
+
 func TestWhatMayFailIsLeftAlone(t *testing.T) {
 	for _, body := range []string{
 		`if F() != 1 { t.Error() }`,
