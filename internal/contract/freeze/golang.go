@@ -189,7 +189,8 @@ func (r *goReader) add(name string, g *goPart, from, to token.Pos) *part {
 			break
 		}
 		inner := len(apart) > 0 && t.Offset >= r.offset(apart[0].Pos())
-		if inner || t.Kind == token.SEMICOLON {
+		keyword := len(p.words) < 2 && (t.Kind == token.VAR || t.Kind == token.CONST) // it lies after the comment, if there is one
+		if inner || keyword || t.Kind == token.SEMICOLON {
 			continue
 		}
 		w := word{text: t.Text, line: t.Line, stmt: r.starts[t.Offset]}

@@ -56,6 +56,16 @@ func Take(files []*File, uses Uses) (Set, []Breach) {
 				faults = append(faults, fault)
 			}
 		}
+		for _, p := range f.parts {
+			if shape, frozen := s[f.Path][p.name]; frozen {
+				fills, fits := p.fit(shape)
+				if line, why := p.misuse(fills); !fits {
+					faults = append(faults, Breach{At: event.At(f.Path, p.line), Message: "a wiring point holds only one of a pair of brackets"})
+				} else if why != "" && len(f.faults) == 0 {
+					faults = append(faults, Breach{At: event.At(f.Path, line), Message: "a wiring point holds " + why})
+				}
+			}
+		}
 	}
 	return s, faults
 }

@@ -45,12 +45,12 @@ func textMisuse(line string, mayReturn bool) string {
 // readText makes a part of each import, and of each block that starts in the first column after an empty line.
 func (f *File) readText(data []byte) {
 	var blocks []*part
-	opens, pointIndent, point := true, -1, 0
+	opens, pointIndent, point, open := true, -1, 0, 0 // open counts the brackets that a point has not closed
 	for i, line := range strings.Split(store.Lines(data), "\n") {
 		line = strings.TrimRight(line, " \t")
 		bare := strings.TrimLeft(line, " \t")
 		indent := len(line) - len(bare)
-		if bare == "" || indent < pointIndent {
+		if open <= 0 && (bare == "" || indent < pointIndent) {
 			pointIndent = -1
 		}
 		if bare == "" {
@@ -66,7 +66,7 @@ func (f *File) readText(data []byte) {
 		trailing := false
 		if at := textMarker().FindStringIndex(line); at != nil {
 			f.markers = append(f.markers, i+1)
-			if line = strings.TrimRight(line[:at[0]], " \t"); pointIndent < 0 {
+			if line = strings.TrimRight(line[:at[0]], " \t"); pointIndent < 0 && open <= 0 {
 				point, p.words = len(p.words), append(p.words, word{point: plainPoint, line: i + 1})
 			}
 			if trailing = line != ""; !trailing {
@@ -76,12 +76,12 @@ func (f *File) readText(data []byte) {
 		} else if strings.HasPrefix(bare, "//") || strings.HasPrefix(bare, "# ") {
 			continue
 		}
-		w := word{text: line, line: i + 1, edge: true, wired: trailing || pointIndent >= 0}
+		w := word{text: line, line: i + 1, edge: true, wired: trailing || pointIndent >= 0 || open > 0}
 		w.depth = strings.Count(line, "{") + strings.Count(line, "(") - strings.Count(line, "}") - strings.Count(line, ")")
 		if p.words = append(p.words, w); !w.wired {
 			continue
 		}
-		if textReturns().MatchString(line) {
+		if open = max(open+w.depth, 0); textReturns().MatchString(line) && point < len(p.words) && p.words[point].point != "" {
 			p.words[point].point = returningPoint
 		}
 		if why := textMisuse(line, true); why != "" {
