@@ -49,9 +49,11 @@ func Gate(ctx context.Context, s *Session, o GateOptions) error {
 	}
 	var specified, red []*contract.Contract
 	for _, c := range b.Contracts {
-		if inFlight(c) && b.InChange(c) && c.Phase == contract.Red {
+		switch {
+		case !inFlight(c) || !b.InChange(c) && o.Lane != c.Phase.Lane():
+		case c.Phase == contract.Red:
 			red = append(red, c)
-		} else if inFlight(c) && b.InChange(c) {
+		default:
 			specified = append(specified, c)
 		}
 	}
@@ -71,7 +73,7 @@ func Gate(ctx context.Context, s *Session, o GateOptions) error {
 		return role == contract.Source || role == contract.Test || role == contract.Document && (f.Deleted() || c != nil && c.Phase == contract.Done)
 	})
 	switch {
-	case !code:
+	case !code && (!o.Stop || len(red) == 0 && o.Lane != contract.TestLane || len(specified)+len(red) == 0):
 		return g.run(ctx, "policy", "contracts", "specs", "designs")
 	case len(specified)+len(red) == 0:
 		return g.run(ctx)

@@ -186,6 +186,7 @@ func ApproveRed(ctx context.Context, s *Session, o RedOptions) error {
 func (m *move) reviewRed(t *trial) error {
 	c, was, r := m.contract, m.contract.Record, &m.record
 	*r = contract.Record{Phase: contract.Red, Base: was.Base, Frozen: t.frozen}
+	r.Near = slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.Near, t.near))))
 	tried := func(key string) bool {
 		return slices.ContainsFunc(t.results, func(result red.Result) bool { return result.Key == key })
 	}

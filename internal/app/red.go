@@ -40,6 +40,7 @@ type trial struct {
 	others   []event.Example
 	findings []event.Finding
 	frozen   freeze.Set
+	near     []string
 	// flags choose the same scenarios for `pawl approve red`.
 	flags string
 }
@@ -190,7 +191,7 @@ func judgeRed(ctx context.Context, subject *check.Subject, b *contract.Board, c 
 	if err != nil {
 		return nil, err
 	}
-	helpers, err := helperFiles(ctx, subject, examples)
+	helpers, err := t.helperFiles(ctx, examples)
 	if err != nil {
 		return nil, err
 	}
@@ -199,9 +200,10 @@ func judgeRed(ctx context.Context, subject *check.Subject, b *contract.Board, c 
 	return t, err
 }
 
-// helperFiles returns the Go files of the project's packages that exist to serve the examples' tests.
-func helperFiles(ctx context.Context, subject *check.Subject, examples []event.Example) ([]string, error) {
-	p := subject.Project
+// helperFiles returns the Go files of the project's packages that exist to serve the examples'
+// tests. It notes the folders of all that those tests import.
+func (t *trial) helperFiles(ctx context.Context, examples []event.Example) ([]string, error) {
+	subject, p := t.subject, t.subject.Project
 	if p.Config.Language != "go" {
 		return nil, nil
 	}
@@ -221,6 +223,7 @@ func helperFiles(ctx context.Context, subject *check.Subject, examples []event.E
 		if w.PackageIn(dep.Rel) == nil || strings.Contains("/"+dep.Rel+"/", "/internal/pawl/") {
 			continue
 		}
+		t.near = append(t.near, dep.Rel)
 		// Its name or its imports must say so: a stub, too, is imported by nothing but tests.
 		name := path.Base(dep.Rel)
 		helps := strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") && name != "latest" && name != "contest" || slices.ContainsFunc(dep.Imports, isTestLibrary)

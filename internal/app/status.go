@@ -20,7 +20,7 @@ import (
 // Status says where each contract stands, or only the one that is named. Those that
 // are not done come last.
 func Status(ctx context.Context, s *Session, name string) error {
-	b, err := s.Board(ctx)
+	b, err := s.board(ctx, (*contract.Book).Survey)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,10 @@ func Status(ctx context.Context, s *Session, name string) error {
 // Board reads every contract and its phase, as quickly as that can be done: of the change
 // it has only the contracts' own files, and it does not verify signatures.
 func (s *Session) Board(ctx context.Context) (*contract.Board, error) {
+	return s.board(ctx, (*contract.Book).Board)
+}
+
+func (s *Session) board(ctx context.Context, read func(*contract.Book, context.Context, []string, *change.Change) (*contract.Board, error)) (*contract.Board, error) {
 	p, err := s.Project(ctx)
 	if err != nil {
 		return nil, err
@@ -102,7 +106,7 @@ func (s *Session) Board(ctx context.Context) (*contract.Board, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return book.Board(ctx, files, changed)
+	return read(book, ctx, files, changed)
 }
 
 // walk lists the files under some folders, without hidden ones.

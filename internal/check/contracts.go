@@ -210,6 +210,9 @@ func contracts(ctx context.Context, s *Subject) (r Result, err error) {
 		}
 		r.Findings = append(r.Findings, slices.DeleteFunc(audit, func(f event.Finding) bool { return f.Rule == "tag" && s.leeway(c) == Approving })...)
 		if !b.InChange(c) && s.leeway(c) != Approving {
+			if c.Phase.InFlight() && s.leeway(c) == Finished {
+				r.Notes = append(r.Notes, event.Note{At: c.Path, Message: c.Name + " is " + string(c.Phase) + " and not part of this change, so it was not judged"})
+			}
 			continue
 		}
 		for _, e := range c.Escalations {

@@ -3,9 +3,10 @@ package contract
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/contract/freeze"
@@ -69,12 +70,7 @@ func (b *Board) frozenAndBeside(set freeze.Set) []string {
 	for _, file := range set.Files() {
 		if dir := path.Dir(file); set.Beside(file) && !seen[dir] {
 			seen[dir] = true
-			entries, _ := os.ReadDir(b.Tree.Abs(dir)) // if it is gone, so are the frozen files
-			for _, entry := range entries {
-				if other := path.Join(dir, entry.Name()); hasSuffixFold(other, "_test.go") && !entry.IsDir() {
-					files = append(files, other)
-				}
-			}
+			files = append(files, b.testsIn(dir)...)
 		}
 	}
 	slices.Sort(files)
@@ -218,8 +214,8 @@ func (b *Board) Enforced(c *Contract) bool {
 	return b.Config.Workflow.Approvals || b.Standing(c.Path).Phase != "" || c.IsDesign()
 }
 
-// InChange reports whether a contract is part of the change. A red one is part of
-// every change to code, since nothing says which code is its own.
+// InChange reports whether the change touches a contract's documents, its ledger or its
+// tests or, once it is red, the code that they import.
 func (b *Board) InChange(c *Contract) bool {
 	if c.Changed && c.Phase == Draft && c.Kind.Name == FeatureKind && !c.Unapproved && len(c.Scenarios) > 0 && c.Record.Phase != Draft {
 		// Work on the finished scenarios of a file leaves an old draft in it alone.
@@ -229,12 +225,30 @@ func (b *Board) InChange(c *Contract) bool {
 			return !slices.ContainsFunc(before, func(old Scenario) bool { return slices.Equal(old.Tags, s.Tags) && old.Digest() == s.Digest() })
 		})
 	}
-	if c.Changed || c.Phase != Red || b.Change == nil {
+	if c.Changed || !c.Phase.InFlight() || c.IsDesign() || b.Change == nil {
 		return c.Changed
 	}
+	if c.Phase == Specified {
+		return slices.ContainsFunc(b.Change.Files, func(f change.File) bool { return b.RoleOf(f.Path) == Test && c.testedBy(f) })
+	}
+	// On the default branch the work may all be committed, and so in the base.
+	r := c.Record
 	return len(b.Change.Files) == 0 || slices.ContainsFunc(b.Change.Files, func(f change.File) bool {
 		role := b.RoleOf(f.Path)
-		return role == Source || role == Test
+		return r.Frozen[f.Path] != nil || r.Frozen.Beside(f.Path) || role == Source && (r.Near == nil || slices.Contains(r.Near, path.Dir(f.Path)))
+	})
+}
+
+// testedBy guesses whether a test file was changed for a contract whose tests have not run yet:
+// it claims a scenario, or has gained the longest stretch of plain words in a step.
+func (c *Contract) testedBy(f change.File) bool {
+	before, now := fold(string(f.Before())), fold(string(f.New))
+	gained := func(text string) bool { return len(text) > 8 && strings.Count(now, text) > strings.Count(before, text) }
+	return slices.ContainsFunc(c.Scenarios, func(s Scenario) bool {
+		return s.ClaimedBy(now) || slices.ContainsFunc(s.Steps, func(step feature.Step) bool {
+			stretches := strings.FieldsFunc(step.Text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
+			return gained(fold(slices.MaxFunc(append(stretches, ""), func(x, y string) int { return len(x) - len(y) })))
+		})
 	})
 }
 

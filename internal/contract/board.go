@@ -56,6 +56,22 @@ func Load(ctx context.Context, p *project.Project, c *change.Change) (*Board, er
 
 // Board reads the contracts among the files, and those that the ledger has unfinished.
 func (book *Book) Board(ctx context.Context, files []string, ch *change.Change) (*Board, error) {
+	b, err := book.Survey(ctx, files, ch)
+	if err != nil {
+		return nil, err
+	}
+	return b, each(b.Contracts, b.fillIfActive)
+}
+
+func (b *Board) fillIfActive(c *Contract) error {
+	if c.Phase == Done && !c.Changed && !c.IsDesign() {
+		return nil
+	}
+	return b.fill(c)
+}
+
+// Survey is Board with no contract's Content read, nor perhaps its Record. That is enough for Statuses and Find.
+func (book *Book) Survey(ctx context.Context, files []string, ch *change.Change) (*Board, error) {
 	b := &Board{Book: book, Change: ch, Files: slices.Sorted(slices.Values(files))}
 	b.doneAtBase, b.specFeatures = sync.OnceValue(b.finishedScenarios), sync.OnceValue(b.findSpecFeatures)
 	b.attempts = sync.OnceValue(b.readAttempts)
@@ -78,12 +94,7 @@ func (book *Book) Board(ctx context.Context, files []string, ch *change.Change) 
 			b.Loose = append(b.Loose, e)
 		}
 	}
-	return b, each(b.Contracts, func(c *Contract) error {
-		if c.Phase == Done && !c.Changed && !c.IsDesign() {
-			return nil
-		}
-		return b.fill(c)
-	})
+	return b, nil
 }
 
 // find returns a contract, with no phase yet, for each path that may hold one.
@@ -141,14 +152,14 @@ func (b *Board) find() []*Contract {
 // place works out a contract's phase, or leaves it empty if there is no such contract.
 func (b *Board) place(c *Contract) (err error) {
 	s := b.Standing(c.Path)
-	if s.Phase != "" && (s.Phase != Done || c.Changed) || len(s.Guards) > 0 {
+	if len(s.Guards) > 0 {
+		c.Phase = s.Phase
+		return nil
+	}
+	if s.Phase != "" && (s.Phase != Done || c.Changed) {
 		if c.Record, err = b.Record(c.Path); err != nil {
 			return err
 		}
-	}
-	if c.Record.Binds() {
-		c.Phase = s.Phase
-		return nil
 	}
 	if c.Phase, err = c.Kind.Unrecorded(b, c); c.Phase != "" && s.Phase == Draft {
 		c.Phase = Draft

@@ -74,6 +74,11 @@ func unrecordedFeature(b *Board, c *Contract) (Phase, error) {
 	if c.Unapproved = c.Changed && len(b.skippedApproval(c, data)) > 0; c.Unapproved {
 		return Draft, nil
 	}
+	if c.Changed && b.Config.Workflow.Approvals {
+		if _, err := feature.Parse(c.Path, data); err != nil {
+			return Draft, nil //nolint:nilerr // reading it will say what is wrong
+		}
+	}
 	return Done, nil
 }
 

@@ -66,7 +66,7 @@ const (
 	Document      // of a contract
 	Test          // a test, a step definition, or their data
 	Prose         // any other text for people
-	Paper         // pawl's own records and settings
+	Paper         // records and settings: pawl's own, and those in hidden folders
 )
 
 // RoleOf tells a file's role from its path.
@@ -80,6 +80,8 @@ func (b *Book) RoleOf(file string) Role {
 		return Paper
 	case strings.HasSuffix(file, "_test.go"), slices.Contains(folders, "testdata"), paths.AcceptanceTests.Match(file), paths.UnitTests.Match(file):
 		return Test
+	case strings.HasPrefix(file, ".") && strings.Contains(file, "/"):
+		return Paper
 	case slices.Contains([]string{".md", ".rst", ".adoc"}, strings.ToLower(path.Ext(file))):
 		return Prose
 	case paths.Features.Match(file) && !paths.Src.Match(file) && path.Ext(file) != ".go":

@@ -1,10 +1,12 @@
 package contract
 
 import (
+	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/store"
@@ -31,7 +33,11 @@ func (b *Board) parseMarkdown(c *Contract) (*capability.Doc, error) {
 	if data == nil || err != nil {
 		return nil, err
 	}
-	doc, err := capability.Parse(c.Path, store.Text(data))
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		c.fault("syntax", c.Path, "save the file in that encoding", "the text is not UTF-8")
+		return nil, nil
+	}
+	doc, err := capability.Parse(c.Path, store.Lines(data))
 	if err != nil {
 		c.fault("syntax", c.Path, "correct it", "%v", err)
 		return nil, nil

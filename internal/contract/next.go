@@ -21,7 +21,7 @@ type Attempt struct {
 	Ready bool
 	// Flags choose the scenarios that it was about.
 	Flags string
-	// Record is the place of the ledger's last entry, and Stamps the files that were judged.
+	// Record and Stamps give the size and time of the ledger file, and of the files that were judged.
 	Record string
 	Stamps map[string]string
 }
@@ -38,7 +38,7 @@ func (b *Book) stamp(file string) string {
 
 // Remember keeps an attempt for status, in the cache.
 func (b *Board) Remember(c *Contract, a Attempt, judged ...string) error {
-	a.Record, a.Stamps = c.Record.Place, map[string]string{}
+	a.Record, a.Stamps = b.Standing(c.Path).stamp, map[string]string{}
 	for _, f := range b.Change.Files {
 		if role := b.RoleOf(f.Path); role != Paper && role != Prose {
 			judged = append(judged, f.Path)
@@ -68,28 +68,20 @@ func (b *Board) attempt(c *Contract) Attempt {
 			return Attempt{}
 		}
 	}
-	if a.Record != c.Record.Place {
+	if a.Record != b.Standing(c.Path).stamp {
 		return Attempt{}
 	}
 	return a
 }
 
-// Statuses says where each of the contracts stands.
-func (b *Board) Statuses(contracts []*Contract) ([]event.Contract, error) {
-	all, indexes := make([]event.Contract, len(contracts)), make([]int, len(contracts))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	return all, each(indexes, func(i int) (err error) {
-		all[i], err = b.Status(contracts[i])
-		return err
-	})
-}
-
 // Status says where a contract stands: what blocks it, whose turn it is, and the next command.
 func (b *Board) Status(c *Contract) (event.Contract, error) {
-	s := event.Contract{Name: c.Name, Kind: c.Kind.Name, Path: c.Path, Phase: string(c.Phase)}
 	audit, err := b.Audit(c)
+	return b.status(c, audit), err
+}
+
+func (b *Board) status(c *Contract, audit []event.Finding) event.Contract {
+	s := event.Contract{Name: c.Name, Kind: c.Kind.Name, Path: c.Path, Phase: string(c.Phase)}
 	turn := func(who Lane, task, verb string) { s.Turn, s.Task, s.Next = string(who), task, c.Command(verb) }
 	block := func(findings []event.Finding) {
 		for _, f := range findings {
@@ -121,7 +113,7 @@ func (b *Board) Status(c *Contract) (event.Contract, error) {
 	default:
 		b.inFlight(c, &s, len(audit) > 0, turn)
 	}
-	return s, err
+	return s
 }
 
 func (b *Board) inFlight(c *Contract, s *event.Contract, untagged bool, turn func(who Lane, task, verb string)) {

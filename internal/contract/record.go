@@ -29,6 +29,8 @@ type Record struct {
 	Frozen freeze.Set
 	// Seen holds the whole of each test file whose edits a person saw at red, so that `kept` need not ask again.
 	Seen freeze.Set
+	// Near holds the folders of the code that the frozen tests import. If it is empty, any code may be.
+	Near []string
 	// Base is the commit from which the work is measured.
 	Base string
 	// Resolved holds the ids of the escalations that a person has answered.
@@ -46,7 +48,7 @@ type Held struct{ Scenario, Step string }
 func (r *Record) Entry(contract string, action ledger.Action) ledger.Entry {
 	e := ledger.Entry{Contract: contract, Action: action, Files: r.Locked, Lists: map[string][]string{
 		"kind": {r.Kind}, "phase": {string(r.Phase)}, "red": r.Red, "holds": r.Holds, "frozen": r.Frozen.Lines(), "resolved": r.Resolved,
-		"scenarios": pairs(r.Scenarios), "seen": r.Seen.Lines(), "base": strings.Fields(r.Base),
+		"scenarios": pairs(r.Scenarios), "seen": r.Seen.Lines(), "near": r.Near, "base": strings.Fields(r.Base),
 	}}
 	for _, h := range r.Held {
 		e.Lists["held"] = append(e.Lists["held"], h.Scenario+"\n"+h.Step)
@@ -112,7 +114,7 @@ func replay(entries []ledger.Entry) (*Record, error) {
 	lists := last.Lists
 	r.Kind, r.Base = strings.Join(lists["kind"], ""), strings.Join(lists["base"], "")
 	r.Locked, r.Scenarios = last.Files, unpair(lists["scenarios"])
-	r.Red, r.Holds, r.When, r.Place = lists["red"], lists["holds"], last.At, last.Place()
+	r.Red, r.Holds, r.Near, r.When, r.Place = lists["red"], lists["holds"], lists["near"], last.At, last.Place()
 	for _, pair := range lists["held"] {
 		scenario, step, _ := strings.Cut(pair, "\n")
 		r.Held = append(r.Held, Held{scenario, step})

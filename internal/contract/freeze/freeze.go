@@ -62,8 +62,11 @@ func (s Set) Files() []string { return slices.Sorted(maps.Keys(s)) }
 
 // Beside reports whether a Go test file is compiled together with a frozen one.
 func (s Set) Beside(file string) bool {
+	if !isGoTest(file) {
+		return false
+	}
 	for frozen := range s {
-		if isGoTest(file) && isGoTest(frozen) && path.Dir(frozen) == path.Dir(file) {
+		if isGoTest(frozen) && path.Dir(frozen) == path.Dir(file) {
 			return true
 		}
 	}
