@@ -204,7 +204,11 @@ func (s *Session) rememberCheck(ctx context.Context, subject *check.Subject) err
 		if c.Phase != contract.Red || !b.InChange(c) {
 			continue
 		}
-		a := contract.Attempt{Goal: contract.Done, Ready: s.Actionable() == 0 || len(c.Waiting()) > 0 && subject.Green(ctx, c)}
+		// The check cannot pass while other work in the change is unfinished, though this part may be.
+		others := len(c.Waiting()) > 0 || slices.ContainsFunc(b.Contracts, func(other *contract.Contract) bool {
+			return other != c && other.Phase != contract.Done && !other.IsDesign() && b.InChange(other)
+		})
+		a := contract.Attempt{Goal: contract.Done, Ready: s.Actionable() == 0 || others && subject.Green(ctx, c)}
 		if s.Actionable() > 0 && !a.Ready {
 			a.Blockers = []string{"`pawl check` has " + contract.Count(s.Actionable(), "thing") + " to act on"}
 		}

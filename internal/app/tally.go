@@ -29,6 +29,10 @@ func (t *tally) add(e event.Event) {
 				t.reruns = append(t.reruns, e.RerunArgv)
 			}
 		}
+	case event.Red:
+		t.summary.Count(event.Example{State: map[event.RedState]event.State{
+			event.IsRed: event.Failing, event.Holds: event.Passing, event.Passes: event.Passing, event.NotRed: event.Error,
+		}[e.State]})
 	case event.Excused:
 		t.summary.Count(e.Example)
 	case event.Finding, event.Fatal:

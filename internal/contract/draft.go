@@ -107,7 +107,8 @@ func (c *Contract) outline() []string {
 		}
 		background = shared
 		title := strings.TrimSpace(s.Title + " " + strings.Join(slices.DeleteFunc(slices.Clone(s.Tags), func(tag string) bool { return tag == feature.Draft || tag == feature.WIP }), " "))
-		if i > 0 && s.Heading == c.Scenarios[i-1].Heading && s.File == c.Scenarios[i-1].File {
+		// A row's title shows its cells, but marks a long one as cut.
+		if i > 0 && s.Heading == c.Scenarios[i-1].Heading && s.File == c.Scenarios[i-1].File && !strings.Contains(s.Title, "~") {
 			lines = append(lines, "  likewise "+title)
 		} else {
 			lines = append(append(lines, "", title), own...)

@@ -137,7 +137,7 @@ func (b *Board) inFlight(c *Contract, s *event.Contract, untagged bool, turn fun
 		turn(TestLane, "write its features, their steps, and stubs", "red")
 	case c.Phase == Specified, waiting > 0 && (last.Ready || last.Goal == Red):
 		turn(TestLane, "write steps and stubs, until each scenario fails on an assertion", "red")
-	case waiting == 0 && (last.Ready || untagged && last.Goal == ""):
+	case waiting == 0 && (last.Ready || untagged):
 		turn(event.Person, "", "approve done")
 	default:
 		s.Turn, s.Task, s.Next = string(ImplLane), "make its scenarios pass", "pawl check"
