@@ -4,6 +4,8 @@ package main
 
 import (
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -124,4 +126,25 @@ func TestPairInATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	term.shows(0, "> yes, for now") // the transcript stays behind
+}
+
+func TestTheBinaryTalksToAProvider(t *testing.T) {
+	const key = "xai-dummy-key"
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if request, _ := io.ReadAll(r.Body); r.Header.Get("Authorization") != "Bearer "+key || !strings.Contains(string(request), "func TestTotal") {
+			t.Errorf("got %v with %s", r.Header, request)
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"propose",`+
+			`"arguments":"{\"summary\":\"s\",\"path\":\"basket.go\",\"old\":\"0\",\"new\":\"5\"}"}}]},"finish_reason":"tool_calls"}]}`+"\n\ndata: [DONE]\n\n")
+	}))
+	defer provider.Close()
+	dir, env := pairProject(t)
+	term := openTerminal(t, dir, append(env, "PAWL_AI_PROVIDER=grok", "XAI_API_KEY="+key, "PAWL_AI_BASE_URL="+provider.URL), "generate")
+	term.shows(0, "> 1. Yes")
+	term.press("y")
+	term.shows(0, "Suite: green: 1 passing")
+	if err := term.cmd.Wait(); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/app"
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/model/hosted"
 	"github.com/pawlspec/pawl/internal/pair"
 	"github.com/pawlspec/pawl/internal/pair/console"
 	"github.com/pawlspec/pawl/internal/report"
@@ -142,7 +143,7 @@ func (c *cli) pairing(s *app.Session, o *pair.Options) *console.Lines {
 		options.Color = lines.Color
 		options.Width, _, _ = term.GetSize(int(out.Fd()))
 	}
-	o.Console, o.Asks, o.Emit = lines, s.Ask != nil, s.Emit
+	o.Console, o.Asks, o.Emit, o.Dial = lines, s.Ask != nil, s.Emit, hosted.New
 	o.Report = func() report.Options { return options }
 	o.Exec = func(ctx context.Context, args []string, sink event.Sink) (verbose bool, profile int) {
 		var help strings.Builder

@@ -85,8 +85,6 @@ func Open(ctx context.Context, s *app.Session, o Options) (*Pair, error) {
 		}
 	case err != nil:
 		p.unavailable = err
-	case o.Dial == nil:
-		p.unavailable = errors.New("this build of pawl has no providers")
 	default:
 		p.link = &model.Link{Settings: settings, Client: o.Dial(settings)}
 	}
