@@ -110,7 +110,7 @@ func (s *suite) baseline(ctx context.Context) error {
 		// could notice meets them in a build of its own.
 		unplaced := len(o.Blamed) == 0 || round == maxUpsets
 		s.mu.Lock()
-		for m, site := range s.judge.sites {
+		for m, site := range s.sites {
 			s.later[m] = s.later[m] || unplaced
 			s.upset[m] = s.upset[m] || p.affects(site, o.Blamed)
 		}

@@ -102,7 +102,10 @@ func (t *tracer) follow(ctx context.Context, s *suite, b *build, sh shot) (*prof
 			t.add(doers, span.Hits)
 		})
 		p.startup.took = o.Took - inTests
-		if err != nil || o.TimedOut || !slices.ContainsFunc(o.Blamed, func(name string) bool { return name != "" && !slices.Contains(ended, name) && !slices.Contains(sh.skip, name) }) {
+		crashed := func(name string) bool {
+			return name != "" && !slices.Contains(ended, name) && !slices.Contains(sh.skip, name)
+		}
+		if err != nil || o.TimedOut || !slices.ContainsFunc(o.Blamed, crashed) {
 			return p, err
 		}
 		sh.skip = slices.Concat(sh.skip, ended, o.Blamed)

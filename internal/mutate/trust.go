@@ -170,7 +170,8 @@ func (s *suite) distrust(ctx context.Context, b *build, sh shot, failed outcome,
 		o, err := s.control(ctx, b, sh)
 		if err != nil {
 			return err
-		} else if o.Failed {
+		}
+		if o.Failed {
 			failures++
 		} else {
 			passes++

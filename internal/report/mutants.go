@@ -20,11 +20,12 @@ const (
 type mutantList struct{ survived, uncovered []event.Mutant }
 
 func (l *mutantList) add(r *pretty, m event.Mutant) {
-	switch {
-	case m.State == event.Survived:
+	switch m.State {
+	case event.Survived:
 		l.survived = append(l.survived, m)
-	case m.State == event.Uncovered:
+	case event.Uncovered:
 		l.uncovered = append(l.uncovered, m)
+	default:
 	}
 	if m.State == "" || r.Verbose && m.State != event.Survived {
 		r.write(func(p *page) {

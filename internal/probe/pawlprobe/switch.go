@@ -47,7 +47,7 @@ func True(site uint32, x bool) bool { return watch[site] && fire(site, !x) || x 
 // False forces x to be false.
 //
 //go:norace
-func False(site uint32, x bool) bool { return !(watch[site] && fire(site, x)) && x }
+func False(site uint32, x bool) bool { return !(watch[site] && fire(site, x)) && x } //nolint:staticcheck // it mirrors True
 
 // Flip negates an operand of And or Or, which swap operators by De Morgan's law.
 // It fires, since the other operand may panic before And or Or is called.
