@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,6 +40,11 @@ func Text(data []byte) string {
 	// The decoders replace what they cannot read, so there is no error.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	return string(text)
+}
+
+// TextReader is Text for what is too large to hold.
+func TextReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
 // Lines is Text with every line ended by "\n" alone.
