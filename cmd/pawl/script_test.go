@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 //	rerun N                    run the Nth rerun_argv of the last stdout; any exit code
 //	agent CODE MOVE ARG...     put a coding agent's move to `pawl hook claude`; see agent
 //	[full]                     PAWL_FULL is set: third-party modules and programs may be used
+//	[runners]                  $PAWL_RUNNERS holds what .ci/setup.d/runners.sh installs
 //	$PAWL_SOURCE               the root of this module
 func TestScript(t *testing.T) { runScripts(t, filepath.Join("testdata", "script")) }
 
@@ -57,13 +58,15 @@ func runScripts(t *testing.T, dir string, adjust ...func(*testscript.Params)) {
 			for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB"} {
 				env.Setenv(name, goEnv[name])
 			}
-			for _, name := range []string{"PAWL_CONFORMANCE", "SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY"} {
+			for _, name := range []string{"PAWL_CONFORMANCE", "PAWL_RUNNERS", "SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY"} {
 				env.Setenv(name, os.Getenv(name))
 			}
 			return err
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "full" {
+			if name == "runners" {
+				return os.Getenv("PAWL_RUNNERS") != "", nil
+			} else if name != "full" {
 				return false, errors.New("unknown condition")
 			}
 			return os.Getenv("PAWL_FULL") != "", nil

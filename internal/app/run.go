@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/pawlspec/pawl/internal/affect"
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/foreign"
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/selector"
 	"github.com/pawlspec/pawl/internal/store"
@@ -96,6 +98,9 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	if err != nil {
 		return err
 	}
+	if foreign.Is(p.Config) {
+		return s.runForeign(ctx, o, selectors)
+	}
 	w, err := gotest.Load(ctx, p, load)
 	if err != nil {
 		return err
@@ -148,28 +153,36 @@ type run struct {
 	defined int
 }
 
+// expressions reads --filter and --tags.
+func (o RunOptions) expressions() (filter *regexp.Regexp, tags tagexpr.Expr, err error) {
+	if o.Filter != "" {
+		if filter, err = regexp.Compile(o.Filter); err != nil {
+			return nil, tags, event.Misusef("to match it as text, write "+regexp.QuoteMeta(o.Filter), "--filter: %v", err)
+		}
+	}
+	if tags, err = tagexpr.Parse(o.Tags); err != nil {
+		return nil, tags, event.Misusef(`write it like "@fast and not @db"`, "--tags: %v", err)
+	}
+	return filter, tags, nil
+}
+
 // narrow applies the flags that select.
 func (r *run) narrow(ctx context.Context, jobs []gotest.Job) ([]gotest.Job, error) {
 	o := r.Options
 	for i := range jobs {
 		jobs[i].Select.Story.Unfinished = slices.Concat(jobs[i].Select.Story.Unfinished, o.Unfinished)
 	}
+	filter, tags, err := o.expressions()
+	if err != nil {
+		return nil, err
+	}
 	if o.Filter != "" {
-		filter, err := regexp.Compile(o.Filter)
-		if err != nil {
-			return nil, event.Misusef("to match it as text, write "+regexp.QuoteMeta(o.Filter), "--filter: %v", err)
-		}
 		jobs = selector.Filter(jobs, filter)
 	}
 	if o.Tags != "" {
-		expr, err := tagexpr.Parse(o.Tags)
-		if err != nil {
-			return nil, event.Misusef(`write it like "@fast and not @db"`, "--tags: %v", err)
-		}
-		jobs = selector.Tags(jobs, o.Tags, expr)
+		jobs = selector.Tags(jobs, o.Tags, tags)
 	}
-	jobs, err := r.byKind(jobs)
-	if err != nil {
+	if jobs, err = r.byKind(jobs); err != nil {
 		return nil, err
 	}
 	if o.Failed {
@@ -350,6 +363,8 @@ func (r *run) requireExamples() {
 		r.Emit(event.Finding{Check: "tests", Rule: "nothing-ran", Message: "every example was skipped, so nothing was checked", Remedy: "give the tests what they need, or select others"})
 	case o.Failed:
 		r.Emit(selector.Miss{What: "--failed: none failed when it last ran"}.Finding())
+	case r.Workspace == nil:
+		r.Emit(event.Finding{Check: "tests", Rule: "no-match", Message: "no example matches " + cmp.Or(strings.Join(what, " "), "what the test commands run"), Remedy: "see what there is with: pawl run -v"})
 	case len(what) > 0:
 		r.Emit(selector.Nothing(r.Workspace, what, o.Filter).Finding())
 	default:

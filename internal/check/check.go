@@ -26,17 +26,17 @@ type Check struct {
 func All() []Check {
 	return []Check{
 		{"policy", "the change does not loosen pawl's own rules", loosened},
-		{"layers", "no import crosses a declared boundary", boundaries},
-		{"build", "code and tests compile, and go vet has no new objection", build},
+		{"layers", "no import crosses a declared boundary", byLanguage(language.layers)},
+		{"build", "code and tests compile, and go vet has no new objection", byLanguage(language.build)},
 		{"specs", "the OpenSpec specs are well formed, and each open change can be merged", specs},
 		{"tests", "every example passes or is skipped: shuffled, under the race detector", tests},
 		{"trace", "each OpenSpec scenario that the change adds, edits or had proven has an example that passed", trace},
-		{"kept", "no test of the base is gone, skipped, changed in what it expects, or weakened", keptTests},
+		{"kept", "no test of the base is gone, skipped, changed in what it expects, or weakened", byLanguage(language.kept)},
 		{"contracts", "approved and frozen files are unchanged, and each contract in the change is finished", contracts},
 		{"designs", "each decision of a design names what verifies it, and that passes once it is implemented", designs},
-		{"coverage", "enough of the changed statements ran", coverage},
-		{"mutants", "enough of the mutants on the changed lines were caught", mutants},
-		{"lint", "the project's linter accepts the changed lines", lint},
+		{"coverage", "enough of the changed statements ran", byLanguage(language.coverage)},
+		{"mutants", "enough of the mutants on the changed lines were caught", byLanguage(language.mutants)},
+		{"lint", "the project's linter accepts the changed lines", byLanguage(language.lint)},
 	}
 }
 

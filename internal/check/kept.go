@@ -125,10 +125,10 @@ func (k *keeper) sortFiles(ctx context.Context) {
 }
 
 // elsewhere reports whether a file lies in a project of its own, and did at the base.
-func (k *keeper) elsewhere(ctx context.Context, file string) bool {
+func (s *Subject) elsewhere(ctx context.Context, file string) bool {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if now, _ := k.Project.Read(path.Join(dir, config.File)); now != nil {
-			old, _ := k.Change.AtBase(ctx, path.Join(dir, config.File))
+		if now, _ := s.Project.Read(path.Join(dir, config.File)); now != nil {
+			old, _ := s.Change.AtBase(ctx, path.Join(dir, config.File))
 			return old != nil
 		}
 	}

@@ -24,13 +24,13 @@ func loosened(ctx context.Context, s *Subject) (Result, error) {
 	r := Result{Findings: policy.Judge(policy.Facts{
 		Tree: s.Project.Tree, Files: s.Change.Files, Config: s.Project.Config, ConfigFile: s.Project.ConfigFile, Loosened: s.Loosened,
 		Judges: func(module string) bool {
-			w, err := s.Workspace(ctx)
+			judges, err := s.language.judges(ctx, module)
 			failed = cmp.Or(failed, err)
-			return err == nil && onlyTestsImport(w, module)
+			return judges
 		},
 		Mentioned: func(word string) bool { return s.mentioned(ctx, word) },
 	})}
-	hidden, err := s.hiddenCode(ctx)
+	hidden, err := s.language.loosened(ctx)
 	if err = cmp.Or(failed, err); err != nil {
 		return r, err
 	}
@@ -103,7 +103,7 @@ func (s *Subject) hiddenCode(ctx context.Context) ([]event.Finding, error) {
 			}
 		}
 	}
-	if len(ignoreFiles) == 0 || s.Project.Config.Language != "go" {
+	if len(ignoreFiles) == 0 {
 		return findings, nil
 	}
 	w, err := s.Workspace(ctx)

@@ -42,6 +42,7 @@ type Subject struct {
 	// MayRunNothing lets a project that has no tests yet pass the tests check.
 	MayRunNothing bool
 
+	language  language
 	checks    []Check
 	board     lazy[*contract.Board]
 	workspace lazy[*gotest.Workspace]
@@ -65,13 +66,11 @@ func NewSubject(ctx context.Context, p *project.Project, c *change.Change, emit 
 			}
 		}
 	}
-	// A first config applies at once, as does the repair of one that did not parse.
-	if base, err := config.Parse(config.File, old); old != nil && err == nil {
-		judged.Config, s.Loosened = config.Stricter(base, p.Config)
-	} else {
-		_, s.Loosened = config.Stricter(config.Default(), p.Config)
+	if err := s.applyRules(ctx, old); err != nil {
+		return nil, err
 	}
 	s.Past = past.New(s.Project, c, s.Workspace)
+	s.language = languageOf(s)
 	return s, nil
 }
 

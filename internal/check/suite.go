@@ -28,36 +28,23 @@ type Suite struct {
 	Coverage gotest.Coverage
 }
 
-// Suite runs the examples, shuffled and under the race detector. If the tests check is
-// selected, results are emitted as they come, but for those that the base may excuse.
+// Suite runs the examples. If the tests check is selected, results are emitted as they
+// come, but for those that the base may excuse.
 func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 	return s.suite.get(func() (*Suite, error) {
-		w, err := s.Workspace(ctx)
+		_, excuse, err := s.Scenarios(ctx)
 		if err != nil {
 			return nil, err
 		}
-		options := gotest.RunOptions{Exec: gotest.ExecOptions{Seed: s.Seed}}
-		options.Build.Race = w.HasRace()
-		options.Build.Cover = s.counted(w)
-		if options.CoverDir, err = s.Project.Shared.Scratch(); err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
 		suite := &Suite{Examples: map[string][]event.Example{}, Unbuilt: map[string]bool{}}
 		memory := selector.Recall(s.Project.Cache)
-		jobs, excuse, err := s.jobs(ctx, w)
-		if err != nil {
-			return nil, err
-		}
-		hollow := s.hollowTests(w)
-		add := func(e event.Event) {
+		return suite, s.language.run(ctx, suite, memory, func(e event.Event) {
 			example, ok := e.(event.Example)
 			if !ok {
 				s.Emit(e)
 				return
 			}
-			markHollow(&example, hollow[example.Dir])
-			if s.mark(&example); excuse(suite, example) {
+			if excuse(suite, example) {
 				return
 			}
 			if example.State == event.Failing || example.State == event.Error {
@@ -70,23 +57,49 @@ func (s *Subject) Suite(ctx context.Context) (*Suite, error) {
 				example.Rerun, example.RerunArgv = "", nil // there may be very many
 			}
 			suite.Examples[example.Dir] = append(suite.Examples[example.Dir], example)
-		}
-		failures, err := w.Run(ctx, jobs, options, add)
-		if err != nil {
-			return nil, err
-		}
-		suite.Failures = failures
-		for _, f := range failures {
-			add(f.Example())
-			for _, p := range f.Packages {
-				suite.Unbuilt[p.Rel] = true
-			}
-		}
-		if suite.Coverage, err = w.ReadCoverage(options.CoverDir); err != nil {
-			return nil, err
-		}
-		return suite, memory.Save(ctx, s.Project.Cache, jobs)
+		})
 	})
+}
+
+// run runs the Go tests, shuffled and under the race detector.
+func (s golang) run(ctx context.Context, suite *Suite, memory *selector.Memory, emit event.Sink) error {
+	w, err := s.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	options := gotest.RunOptions{Exec: gotest.ExecOptions{Seed: s.Seed}}
+	options.Build.Race = w.HasRace()
+	options.Build.Cover = s.counted(w)
+	if options.CoverDir, err = s.Project.Shared.Scratch(); err != nil {
+		return err
+	}
+	defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
+	jobs, _, err := s.jobs(ctx, w)
+	if err != nil {
+		return err
+	}
+	hollow := s.hollowTests(w)
+	add := func(e event.Event) {
+		if example, ok := e.(event.Example); ok {
+			markHollow(&example, hollow[example.Dir])
+			s.mark(&example)
+			e = example
+		}
+		emit(e)
+	}
+	if suite.Failures, err = w.Run(ctx, jobs, options, add); err != nil {
+		return err
+	}
+	for _, f := range suite.Failures {
+		add(f.Example())
+		for _, p := range f.Packages {
+			suite.Unbuilt[p.Rel] = true
+		}
+	}
+	if suite.Coverage, err = w.ReadCoverage(options.CoverDir); err != nil {
+		return err
+	}
+	return memory.Save(ctx, s.Project.Cache, jobs)
 }
 
 // mark adds to a result what only the check knows.

@@ -45,15 +45,22 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 			s.Emit(e)
 		}
 	}
-	if r.Findings, err = s.rigged(ctx); err != nil {
+	if err := s.language.remark(ctx, &r, all); err != nil {
 		return r, err
 	}
 	if ran == 0 && !r.Failed && !s.MayRunNothing {
 		r.Findings = append(r.Findings, event.Finding{Rule: "nothing-ran", Message: "no example ran, so nothing was checked", Remedy: "write a test, or give those that are skipped what they need"})
 	}
+	return r, nil
+}
+
+func (s golang) remark(ctx context.Context, r *Result, all int) error {
 	w, err := s.Workspace(ctx)
 	if err != nil {
-		return r, err
+		return err
+	}
+	if c := s.Project.Config.Commands; c.Build+c.TestUnit+c.TestAcceptance+c.Coverage+c.Mutation != "" {
+		r.Notes = append(r.Notes, event.Note{At: s.Project.ConfigFile, Message: "of [commands], a Go project uses only lint: pawl builds and runs its tests itself"})
 	}
 	r.Detail = fmt.Sprintf("%s, shuffled, under the race detector", count(all, "example"))
 	r.Notes = append(s.unrunFeatures(suite), s.unrunModules(ctx, w)...)
@@ -66,7 +73,8 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 			r.Notes = append(r.Notes, event.Note{Message: "check ignores these in GOFLAGS: " + strings.Join(m.Dropped, " ")})
 		}
 	}
-	return r, nil
+	r.Findings, err = s.rigged(ctx)
+	return err
 }
 
 // asAtBase returns a test of whether an example in one of dirs had the same state at the base.
@@ -74,7 +82,7 @@ func (s *Subject) asAtBase(ctx context.Context, dirs []string) (func(event.Examp
 	if len(s.Change.Files) == 0 {
 		return func(event.Example) bool { return true }, nil
 	}
-	base, err := s.Past.Examples(ctx, dirs)
+	base, err := s.language.atBase(ctx, dirs)
 	states := map[string]event.State{}
 	for dir, examples := range base {
 		for _, e := range examples {

@@ -112,7 +112,7 @@ func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unprov
 	}
 	examples := suite.Examples
 	if len(s.Change.Files) > 0 {
-		dirs, err := s.mayHaveProved(ctx, suite)
+		dirs, err := s.language.mayHaveProved(ctx, suite)
 		if err != nil {
 			return owed, err
 		}
@@ -125,7 +125,7 @@ func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unprov
 			dirs = append(dirs, stray.Example.Dir)
 		}
 		slices.Sort(dirs)
-		if examples, err = s.Past.Examples(ctx, slices.Compact(dirs)); err != nil {
+		if examples, err = s.language.atBase(ctx, slices.Compact(dirs)); err != nil || slices.ContainsFunc(examples["."], s.language.unknown) {
 			return owed, err
 		}
 	}
@@ -146,10 +146,7 @@ func (s *Subject) owedAtBase(ctx context.Context, base *openspec.Project, unprov
 // mayHaveProved returns the folders in which the base may have proved what nothing proves now:
 // those of changed Go files, of the packages whose tests import them, and of packages with
 // stories or claims, whose names may come from any file.
-func (s *Subject) mayHaveProved(ctx context.Context, suite *Suite) ([]string, error) {
-	if s.Project.Config.Language != "go" {
-		return slices.Collect(maps.Keys(suite.Examples)), nil
-	}
+func (s golang) mayHaveProved(ctx context.Context, suite *Suite) ([]string, error) {
 	w, err := s.Workspace(ctx)
 	if err != nil {
 		return nil, err

@@ -36,14 +36,20 @@ type Paths struct {
 	Src             Globs  `toml:"src"`
 	Designs         Globs  `toml:"designs"`
 	Agentlog        string `toml:"agentlog"`
+	// Reports are where commands write that cannot be given a {report}.
+	Reports Globs `toml:"reports"`
 }
 
-// Commands are shell commands that stand in for the Go toolchain's.
+// Commands are the shell commands of a project in another language. A Go project uses only Lint.
 type Commands struct {
 	Build          string `toml:"build"`
 	Lint           string `toml:"lint"`
 	TestUnit       string `toml:"test_unit"`
 	TestAcceptance string `toml:"test_acceptance"`
+	Coverage       string `toml:"coverage"`
+	Mutation       string `toml:"mutation"`
+	// Timeout limits each command, as a duration such as "30m".
+	Timeout string `toml:"timeout"`
 }
 
 // Go holds what the go command needs to know to build the project's tests.

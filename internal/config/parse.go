@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,7 +31,7 @@ func Parse(name string, data []byte) (Config, error) {
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
 		return c, explain(name, err)
 	}
-	c.Language, c.AI.Provider = strings.ToLower(c.Language), strings.ToLower(c.AI.Provider)
+	c.Language, c.AI.Provider = cmp.Or(strings.ToLower(strings.TrimSpace(c.Language)), "go"), strings.ToLower(c.AI.Provider)
 	if key, problem, fix := c.invalid(); key != "" {
 		return c, event.Misusef(fix, "%s: %q %s", name, key, problem)
 	}
@@ -124,6 +125,9 @@ func (c Config) invalid() (key, problem, fix string) {
 	}
 	if d, err := time.ParseDuration(c.Go.Timeout); err != nil || d <= 0 {
 		return "go.timeout", fmt.Sprintf("is %q", c.Go.Timeout), `write a duration, such as "10m"`
+	}
+	if d, err := time.ParseDuration(c.Commands.Timeout); c.Commands.Timeout != "" && (err != nil || d <= 0) {
+		return "commands.timeout", fmt.Sprintf("is %q", c.Commands.Timeout), `write a duration, such as "30m"`
 	}
 	if c.Workflow.ReviewBudget < 1 {
 		return "workflow.review_budget", fmt.Sprintf("is %d", c.Workflow.ReviewBudget), "write how many scenarios one approval may cover, such as 15"

@@ -27,6 +27,7 @@ func (c *Config) lists() []list {
 		{"paths.unit_tests", &c.Paths.UnitTests, false},
 		{"paths.src", &c.Paths.Src, false},
 		{"paths.designs", &c.Paths.Designs, false},
+		{"paths.reports", &c.Paths.Reports, false},
 		{"coverage.strict", &c.Coverage.Strict, false},
 		{"mutation.strict", &c.Mutation.Strict, false},
 		{"lanes.spec", &c.Lanes.Spec, true},
@@ -62,6 +63,8 @@ func Stricter(base, now Config) (Config, []Loosening) {
 	fixed("commands.lint", base.Commands.Lint, &now.Commands.Lint)
 	fixed("commands.test_unit", base.Commands.TestUnit, &now.Commands.TestUnit)
 	fixed("commands.test_acceptance", base.Commands.TestAcceptance, &now.Commands.TestAcceptance)
+	fixed("commands.coverage", base.Commands.Coverage, &now.Commands.Coverage)
+	fixed("commands.mutation", base.Commands.Mutation, &now.Commands.Mutation)
 	fixed("workflow.signers", base.Workflow.Signers, &now.Workflow.Signers)
 	if base.Workflow.Approvals && !now.Workflow.Approvals {
 		note("workflow.approvals", "was turned off")

@@ -72,6 +72,12 @@ func (b *Board) Freeze(c *Contract, examples []event.Example, helpers, all []str
 	data, err := b.cutAll(b.dataOf(c, set, files, all))
 	maps.Copy(set, freeze.Whole(data...))
 	var findings []event.Finding
+	for _, e := range examples {
+		if file, _, _ := event.SplitAt(e.Declared); b.Config.Language != "go" && len(e.Steps) == 0 && (file == "" && len(set) == 0 || file != "" && b.RoleOf(file) == Source) {
+			findings = append(findings, event.Finding{Check: "red", Rule: "inline", At: e.Declared, Message: e.Name + " is not in a file of tests, so it cannot be frozen",
+				Remedy: "move it to a file under paths.unit_tests or paths.acceptance_tests; in Rust, that is tests/"})
+		}
+	}
 	for _, f := range faults {
 		findings = append(findings, event.Finding{Check: "red", Rule: "wiring", At: f.At, Message: f.Message + ", which could then be changed",
 			Remedy: "a " + freeze.Marker + " comment covers the statement that it ends, or those below it as far as an empty line: put an empty line before this one"})

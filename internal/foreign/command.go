@@ -38,6 +38,7 @@ type Runner struct {
 	lender   string
 	placed   map[string]string
 	byName   map[string][]string
+	byTitle  map[string][]string
 	outlines map[string]*outline.File
 	features map[string]*feature.File
 }
@@ -180,7 +181,7 @@ func ends(file string) string {
 	if err != nil {
 		return ""
 	}
-	defer f.Close()                                      //nolint:errcheck // it is only read
+	defer f.Close()                                       //nolint:errcheck // it is only read
 	data, _ := io.ReadAll(io.LimitReader(f, maxOutput/2)) // what was read is enough
 	if size, err := f.Seek(0, io.SeekEnd); err == nil && size > int64(len(data)) {
 		from := max(size-maxOutput/2, int64(len(data)))

@@ -47,12 +47,6 @@ func Detect(tree store.Tree, files []string, cfg *config.Config) (notes []string
 	return s.notes, nil
 }
 
-// Guess returns the language of the project in a folder that has no pawl.toml, or "".
-func Guess(tree store.Tree) string {
-	s := survey{tree: tree, files: walk(tree)}
-	return append(s.languages(), "")[0]
-}
-
 // languages returns those that the project uses, the one with most files first.
 func (s *survey) languages() []string {
 	var found []string

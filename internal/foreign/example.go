@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/pawlspec/pawl/internal/config"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/foreign/result"
 	"github.com/pawlspec/pawl/story/feature"
@@ -141,7 +142,7 @@ func (r *Runner) scenario(n *namer, c result.Case) event.Example {
 	}
 	e, _ := n.example(id)
 	e.Feature, e.Tags, e.Kind, e.DurationMS = cmp.Or(c.Class, e.Package), c.Tags, "story", c.Seconds*1000
-	e.Declared = when(id.file != "", event.At(id.file, c.Line))
+	e.Declared, e.Runner = when(id.file != "", event.At(id.file, c.Line)), config.File
 	e.State, e.Spec = event.Passing, e.Declared
 	for i, s := range c.Steps {
 		step := event.Step{Keyword: s.Keyword, Text: s.Title, Outcome: s.Then, At: when(id.file != "", event.At(id.file, s.Line)), Undefined: s.Status == result.Undefined}

@@ -121,7 +121,7 @@ func (s Sides) IsTest(file string) bool { return s.tests.Match(file) || s.Harnes
 // IsSource reports whether a file is code that the tests should run.
 func (s Sides) IsSource(file string) bool {
 	switch name := path.Base(file); {
-	case s.IsTest(file), strings.HasSuffix(name, ".d.ts"), s.kin != nil && !slices.Contains(s.kin, path.Ext(name)):
+	case s.IsTest(file), strings.HasSuffix(name, ".d.ts"), strings.Contains("/"+file, "/node_modules/"), s.kin != nil && !slices.Contains(s.kin, path.Ext(name)):
 		return false
 	case len(s.src) > 0:
 		return s.src.Match(file)

@@ -54,8 +54,36 @@ func (r *Runner) nameInScript(c result.Case) identity {
 		id.titles = []string{strings.TrimSpace(c.Name)}
 	case c.Class != "" && c.Class != "test":
 		return r.nameByClass(c)
+	case id.file == "": // Node's report names no file
+		id.file = r.declaring(id.titles)
 	}
 	return id
+}
+
+// declaring returns the one file of tests that declares a test with these titles, or "".
+func (r *Runner) declaring(titles []string) string {
+	if r.byTitle == nil {
+		r.byTitle = map[string][]string{}
+		for _, file := range walk(r.project.Tree) {
+			if r.IsTest(file) && slices.Contains(r.kin, path.Ext(file)) {
+				for title := range r.Outline(file).Titles() {
+					r.byTitle[title] = append(r.byTitle[title], file)
+				}
+			}
+		}
+	}
+	var files []string
+	for _, title := range titles {
+		if declare := r.byTitle[title]; files == nil {
+			files = slices.Clone(declare)
+		} else if declare != nil {
+			files = slices.DeleteFunc(files, func(file string) bool { return !slices.Contains(declare, file) })
+		}
+	}
+	if len(files) != 1 {
+		return ""
+	}
+	return files[0]
 }
 
 func (r *Runner) nameInPython(c result.Case) identity {

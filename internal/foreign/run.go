@@ -57,7 +57,7 @@ func (r *Runner) testCommands() ([]testCommand, error) {
 }
 
 // Run runs the test commands and emits the selected examples. What is wrong with a command
-// as a whole comes as an example in error, whose Dir is "." and which has no Test.
+// as a whole comes as an example in error. An example's Dir is its file, or "." if that is unknown.
 func (r *Runner) Run(ctx context.Context, o Options, emit event.Sink) error {
 	commands, err := r.testCommands()
 	if err != nil {
@@ -90,6 +90,9 @@ func (r *Runner) Run(ctx context.Context, o Options, emit event.Sink) error {
 	}
 	return nil
 }
+
+// OfCommand reports whether an example stands for a command that gave no report to believe.
+func OfCommand(e event.Example) bool { return e.Test == "" && e.Dir == "." }
 
 // mayRun reports whether a target may be among the command's tests.
 func (t testCommand) mayRun(target Target) bool {
@@ -143,7 +146,7 @@ func (r *Runner) report(t testCommand, f *Finished, o Options, narrowed bool, em
 				worst = max(worst, step.Status)
 			}
 			if e, ok := r.example(n, c); ok && r.keeps(o.Selection, e) {
-				if e.Feature != "" && e.State == event.Error && e.At == "" { // behave's report says no more than that
+				if e.Feature != "" && e.State == event.Error && e.At == "" && t.name == "behave" { // its report says no more than that
 					e.Output = event.Cut(f.Output)
 				}
 				emit(e)

@@ -37,7 +37,9 @@ type Selection struct {
 	Unfinished []string
 }
 
-func under(dir, file string) bool { return dir == "." || file == dir || strings.HasPrefix(file, dir+"/") }
+func under(dir, file string) bool {
+	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
+}
 
 // resolve works out what the targets are called in their files.
 func (r *Runner) resolve(targets []Target) (resolved []Target) {
@@ -91,9 +93,11 @@ func (r *Runner) keeps(s Selection, e event.Example) bool {
 		return false
 	case e.Test == "":
 		return true
-	case s.Filter != nil && !s.Filter.MatchString(e.Name), s.Tags != nil && !s.Tags.Match(e.Tags), s.Spec != s.Story && s.Story != (e.Feature != ""):
+	case s.Filter != nil && !s.Filter.MatchString(e.Name), !s.Tags.Match(e.Tags), s.Spec != s.Story && s.Story != (e.Feature != ""):
 		return false
-	case !slices.ContainsFunc(e.Tags, func(tag string) bool { return strings.EqualFold(tag, feature.Draft) || strings.EqualFold(tag, feature.WIP) }):
+	case !slices.ContainsFunc(e.Tags, func(tag string) bool {
+		return strings.EqualFold(tag, feature.Draft) || strings.EqualFold(tag, feature.WIP)
+	}):
 		return true
 	}
 	return s.asksForUnfinished() || slices.ContainsFunc(held, func(t Target) bool { return !t.isDir }) ||
@@ -101,7 +105,7 @@ func (r *Runner) keeps(s Selection, e event.Example) bool {
 }
 
 func (s Selection) asksForUnfinished() bool {
-	return s.Tags != nil && (s.Tags.AsksFor(feature.WIP) || s.Tags.AsksFor(feature.Draft))
+	return s.Tags.AsksFor(feature.WIP) || s.Tags.AsksFor(feature.Draft)
 }
 
 // hasScenario reports whether the selection may hold a scenario. Runners treat having none as a fault.
@@ -122,4 +126,9 @@ func (r *Runner) hasScenario(s Selection) bool {
 		}
 	}
 	return false
+}
+
+// Names reports whether the target is sure to hold the example that has this Dir and Test.
+func (t Target) Names(file, test string) bool {
+	return t.ID == event.ID(file, test) || t.Line == 0 && (t.ID == "" || t.ID == event.ID(t.File, "")) && under(t.File, file)
 }

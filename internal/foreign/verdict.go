@@ -47,7 +47,7 @@ func (r *Runner) judge(o result.Outcome, test string) verdict {
 	case result.Passed:
 		return verdict{state: event.Passing}
 	case result.Skipped:
-		return verdict{state: event.Skipped, message: firstLine(o.Message)}
+		return verdict{state: event.Skipped, message: when(o.Message != "true", firstLine(o.Message))}
 	case result.Pending, result.Undefined:
 		return verdict{state: event.Pending, message: when(o.Message != "true", o.Message)}
 	case result.Ambiguous:

@@ -79,6 +79,9 @@ type LoadOptions struct {
 
 // Load lists a project's packages.
 func Load(ctx context.Context, p *project.Project, o LoadOptions) (*Workspace, error) {
+	if p.Config.Language != "go" {
+		return nil, event.Misusef("pawl run and pawl check work here; for mutants, use: pawl check --only mutants", "this is for Go projects, and %s says that the language is %s", p.ConfigFile, p.Config.Language)
+	}
 	if tags := p.Config.Go.Tags; len(tags) > 0 {
 		o.Flags = append([]string{"-tags=" + strings.Join(tags, ",")}, o.Flags...)
 	}
@@ -133,7 +136,7 @@ func (w *Workspace) list(ctx context.Context, m *Module, patterns []string) erro
 func patternsByModule(p *project.Project, o LoadOptions) (map[string][]string, error) {
 	own := OwnModules(p.Root)
 	if len(own) == 0 {
-		return nil, event.Misusef("run `go mod init NAME` there, or point pawl at a module with -C DIR", "no go.mod in %s or in any folder under it", p.Root)
+		return nil, event.Misusef("run `go mod init NAME` there, or `pawl init` for another language, or point pawl at a project with -C DIR", "no go.mod in %s or in any folder under it", p.Root)
 	}
 	patterns := map[string][]string{}
 	if len(o.Patterns) == 0 {

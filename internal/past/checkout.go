@@ -45,7 +45,12 @@ func (p *Past) checkout(ctx context.Context, files map[string][]byte) (*project.
 	copied := *p.project
 	copied.Root = filepath.Join(top, repo.Prefix)
 	copied.Dir = copied.Root
-	if err := p.copyUntracked(ctx, copied.Tree); err != nil {
+	if p.Equip != nil {
+		err = p.Equip(ctx, top)
+	} else {
+		err = p.copyUntracked(ctx, copied.Tree)
+	}
+	if err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(top) // a link in the base must not lead a write out of the copy

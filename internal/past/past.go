@@ -21,6 +21,9 @@ type Past struct {
 	change  *change.Change
 	now     func(context.Context) (*gotest.Workspace, error)
 
+	// Equip, if set, gives the copy of the repository what git does not hold, for a project that is not in Go.
+	Equip func(ctx context.Context, top string) error
+
 	mu     sync.Mutex
 	unlock func()
 }
@@ -42,17 +45,41 @@ func (p *Past) Close() {
 // project's root, have been written over the base's. Nil content removes a file.
 // The workspace is nil if no module is there.
 func (p *Past) With(ctx context.Context, files map[string][]byte, dirs []string, f func(*gotest.Workspace) error) error {
+	return p.Copy(ctx, files, func(copied *project.Project) error {
+		w, err := load(ctx, copied, dirs)
+		if err != nil {
+			return err
+		}
+		return f(w)
+	})
+}
+
+// Copy is With for a project in any language.
+func (p *Past) Copy(ctx context.Context, files map[string][]byte, f func(*project.Project) error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	copied, err := p.checkout(ctx, files)
 	if err != nil {
 		return fmt.Errorf("copying the base: %w", err)
 	}
-	w, err := load(ctx, copied, dirs)
-	if err != nil {
-		return err
+	return f(copied)
+}
+
+// Recall returns a fact about the whole base from the cache. Otherwise it learns it in the copy, and keeps it if it is sure.
+func Recall[T any](ctx context.Context, p *Past, fact string, learn func(*project.Project) (value T, sure bool, err error)) (T, error) {
+	entry := "base/" + store.Digest(fact, p.change.Base.Commit)[:32]
+	value, known := store.Load[T](p.project.Cache, entry)
+	if known || p.change.Base.Commit == "" {
+		return value, nil
 	}
-	return f(w)
+	err := p.Copy(ctx, nil, func(copied *project.Project) (err error) {
+		if value, known, err = learn(copied); err != nil || !known {
+			return err
+		}
+		p.project.Cache.Sweep("base", keepFor)
+		return store.Save(p.project.Cache, entry, value)
+	})
+	return value, err
 }
 
 // Load lists other folders of the copy that With gave as w, and only within that call.

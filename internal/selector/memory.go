@@ -86,6 +86,20 @@ func decoys(test string, labels []string) (names []string) {
 // Save stores the memory. finished are the jobs that ran to their end: what they
 // did not report as failed has passed or is gone.
 func (m *Memory) Save(ctx context.Context, cache store.Cache, finished []gotest.Job) error {
+	selections := map[string]gotest.Selection{}
+	for _, job := range finished {
+		selections[job.Package.Rel] = job.Select
+	}
+	return m.Store(ctx, cache, func(f Failure) bool {
+		s, ran := selections[f.Dir]
+		only := s.Only
+		s.Only = nil
+		return ran && s.All() && (len(only) == 0 || slices.Contains(only, f.Test))
+	})
+}
+
+// Store is Save for any language. ran reports whether the run would have told of a failure.
+func (m *Memory) Store(ctx context.Context, cache store.Cache, ran func(Failure) bool) error {
 	if len(m.fresh)+len(m.Failed) == 0 {
 		return nil
 	}
@@ -95,16 +109,7 @@ func (m *Memory) Save(ctx context.Context, cache store.Cache, finished []gotest.
 	}
 	defer unlock()
 	latest := Recall(cache) // another pawl may have saved meanwhile
-	selections := map[string]gotest.Selection{}
-	for _, job := range finished {
-		selections[job.Package.Rel] = job.Select
-	}
-	maps.DeleteFunc(latest.Failed, func(_ string, f Failure) bool {
-		s, ran := selections[f.Dir]
-		only := s.Only
-		s.Only = nil
-		return ran && s.All() && (len(only) == 0 || slices.Contains(only, f.Test))
-	})
+	maps.DeleteFunc(latest.Failed, func(_ string, f Failure) bool { return ran(f) })
 	for _, id := range m.cured {
 		delete(latest.Failed, id)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/config"
+	"github.com/pawlspec/pawl/internal/foreign"
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/store"
 )
@@ -21,6 +22,7 @@ type detector func(p *project.Project, files []string, cfg *config.Config) (note
 // detectors is the table of what init looks for, in order.
 func detectors() []detector {
 	return []detector{
+		language,
 		features,
 	}
 }
@@ -44,6 +46,10 @@ func Config(p *project.Project, files []string) (edit store.Edit, notes []string
 	}
 	edit.New = render(cfg)
 	return edit, notes, nil
+}
+
+func language(p *project.Project, files []string, cfg *config.Config) ([]string, error) {
+	return foreign.Detect(p.Tree, files, cfg)
 }
 
 // features finds the folders that hold features. With none, it names the usual one.
@@ -110,9 +116,11 @@ func render(cfg config.Config) []byte {
 	}
 	paths, commands := cfg.Paths, cfg.Commands
 	table("paths", list("specs", paths.Specs), list("features", paths.Features), list("acceptance_tests", paths.AcceptanceTests),
-		list("unit_tests", paths.UnitTests), list("src", paths.Src), text("agentlog", paths.Agentlog, config.Default().Paths.Agentlog))
+		list("unit_tests", paths.UnitTests), list("src", paths.Src), list("reports", paths.Reports),
+		text("agentlog", paths.Agentlog, config.Default().Paths.Agentlog))
 	table("commands", text("build", commands.Build, ""), text("lint", commands.Lint, ""),
-		text("test_unit", commands.TestUnit, ""), text("test_acceptance", commands.TestAcceptance, ""))
+		text("test_unit", commands.TestUnit, ""), text("test_acceptance", commands.TestAcceptance, ""),
+		text("coverage", commands.Coverage, ""), text("mutation", commands.Mutation, ""))
 	table("lanes", list("spec", cfg.Lanes.Spec), list("test", cfg.Lanes.Test), list("impl", cfg.Lanes.Impl))
 	table("workflow", approvalsOn)
 	return []byte(b.String())

@@ -3,6 +3,8 @@
 package outline
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -108,6 +110,9 @@ func literal(line string) string {
 	}
 	return ""
 }
+
+// Titles returns the titles that the file declares.
+func (f *File) Titles() iter.Seq[string] { return maps.Keys(f.declared) }
 
 // maxNamesakes bounds the search among tests of one title.
 const maxNamesakes = 500
@@ -274,10 +279,13 @@ func (f *File) Inline() (spans [][2]int) {
 	return spans
 }
 
-// Split returns the text outside and inside the spans of Inline.
+// Split returns the text outside and inside those spans of Inline that are in no other item.
 func (f *File) Split() (code, tests string) {
 	next := 1
 	for _, span := range f.Inline() {
+		if f.indent(span[0]) > 0 {
+			continue
+		}
 		code += strings.Join(f.lines[next:span[0]], "\n") + "\n"
 		tests += strings.Join(f.lines[span[0]:span[1]+1], "\n") + "\n"
 		next = span[1] + 1

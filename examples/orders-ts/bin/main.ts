@@ -1,0 +1,3 @@
+import { createApp } from '../src/app.js'
+
+console.log(await createApp(() => performance.now()).listen({ port: 8080 }))
