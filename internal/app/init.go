@@ -6,6 +6,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/foreign"
 	"github.com/pawlspec/pawl/internal/setup"
 	"github.com/pawlspec/pawl/internal/store"
 )
@@ -42,6 +43,10 @@ func Init(ctx context.Context, s *Session, o InitOptions) error {
 	p, err := s.Project(ctx)
 	if err != nil {
 		return err
+	}
+	if p.Dir != p.Root && s.ConfigFile == "" && !o.Remove && foreign.Marks(p.Dir) {
+		p.StartHere() // one of several projects in a repository
+		s.Started.Root = p.Root
 	}
 	repo, err := change.Open(ctx, p.Root)
 	if _, outside := errors.AsType[*event.Misuse](err); outside {

@@ -45,6 +45,7 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 			s.Emit(e)
 		}
 	}
+	r.Notes = s.unrunFeatures(suite)
 	if err := s.language.remark(ctx, &r, all); err != nil {
 		return r, err
 	}
@@ -63,7 +64,7 @@ func (s golang) remark(ctx context.Context, r *Result, all int) error {
 		r.Notes = append(r.Notes, event.Note{At: s.Project.ConfigFile, Message: "of [commands], a Go project uses only lint: pawl builds and runs its tests itself"})
 	}
 	r.Detail = fmt.Sprintf("%s, shuffled, under the race detector", count(all, "example"))
-	r.Notes = append(s.unrunFeatures(suite), s.unrunModules(ctx, w)...)
+	r.Notes = append(r.Notes, s.unrunModules(ctx, w)...)
 	for _, m := range w.Modules[:min(1, len(w.Modules))] {
 		if m.NoRace != "" {
 			r.Detail = count(all, "example") + ", shuffled"

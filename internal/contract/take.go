@@ -30,6 +30,9 @@ func (b *Board) Siblings(file string) map[string][]byte {
 	return files
 }
 
+// InGo reports whether the project is in Go.
+func (b *Board) InGo() bool { return b.Config.Language == "go" }
+
 // Freeze works out what approving the red of the examples would freeze: the steps and
 // tests that ran, the files of the helpers given, and the data that they name. all lists
 // the project's files. The findings are wiring points that must be mended first.
@@ -73,7 +76,7 @@ func (b *Board) Freeze(c *Contract, examples []event.Example, helpers, all []str
 	maps.Copy(set, freeze.Whole(data...))
 	var findings []event.Finding
 	for _, e := range examples {
-		if file, _, _ := event.SplitAt(e.Declared); b.Config.Language != "go" && len(e.Steps) == 0 && (file == "" && len(set) == 0 || file != "" && b.RoleOf(file) == Source) {
+		if file, _, _ := event.SplitAt(e.Declared); !b.InGo() && len(e.Steps) == 0 && (file == "" && len(set) == 0 || file != "" && b.RoleOf(file) == Source) {
 			findings = append(findings, event.Finding{Check: "red", Rule: "inline", At: e.Declared, Message: e.Name + " is not in a file of tests, so it cannot be frozen",
 				Remedy: "move it to a file under paths.unit_tests or paths.acceptance_tests; in Rust, that is tests/"})
 		}

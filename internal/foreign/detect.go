@@ -3,6 +3,7 @@ package foreign
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -45,6 +46,14 @@ func Detect(tree store.Tree, files []string, cfg *config.Config) (notes []string
 		s.fill(Named(cfg.Language))
 	}
 	return s.notes, nil
+}
+
+// Marks reports whether a folder holds a file that stands at the root of a project in one of the languages.
+func Marks(dir string) bool {
+	entries, _ := os.ReadDir(dir) // then it holds none
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() == specAgents || e.Name() != "conftest.py" && slices.ContainsFunc(Languages(), func(l Language) bool { return l.Markers.Match(e.Name()) })
+	})
 }
 
 // languages returns those that the project uses, the one with most files first.

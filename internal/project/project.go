@@ -77,6 +77,12 @@ func root(dir string) string {
 	}
 }
 
+// StartHere makes the folder where the user stands the root of a project that has no config yet.
+func (p *Project) StartHere() {
+	p.Root, p.Cache = p.Dir, p.Shared.Project(p.Dir)
+	p.Config, p.ConfigFile, p.HasConfig = config.Default(), config.File, false
+}
+
 // Typed returns the place on disk of a path that the user typed.
 func (p *Project) Typed(path string) string {
 	if filepath.IsAbs(path) {

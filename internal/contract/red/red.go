@@ -29,13 +29,15 @@ type Result struct {
 type Files interface {
 	// Siblings returns the content of a Go file and of the others that are compiled with it, by path.
 	Siblings(file string) map[string][]byte
+	// InGo reports whether the project is in Go, the one language for which pawl writes steps and stubs.
+	InGo() bool
 }
 
 const stubRemedy = "give the code under test a stub with the real signature and a wrong value"
 
 // Judge returns a result for each of the scenarios, from the examples of a run that evaluated every outcome step.
 func Judge(c *contract.Contract, scenarios []contract.Scenario, examples []event.Example, files Files) []Result {
-	j := judge{contract: c, code: newCode(files)}
+	j := judge{contract: c, code: newCode(files), inGo: files.InGo()}
 	j.unbuilt = slices.ContainsFunc(examples, func(e event.Example) bool { return e.Cause == event.Build })
 	results := make([]Result, len(scenarios))
 	for i, s := range scenarios {
@@ -48,6 +50,15 @@ type judge struct {
 	contract *contract.Contract
 	code     *code
 	unbuilt  bool
+	inGo     bool
+}
+
+// offer returns the part of a remedy that names what pawl can write.
+func (j judge) offer(text string) string {
+	if !j.inGo {
+		return ""
+	}
+	return text
 }
 
 func fault(rule, at, remedy, format string, args ...any) event.Finding {
@@ -58,10 +69,10 @@ func (j judge) scenario(s contract.Scenario, runs []event.Example) Result {
 	r := Result{Scenario: s, State: event.NotRed, Examples: runs}
 	switch {
 	case len(runs) == 0 && j.unbuilt:
-		r.Fault = fault("build", "", stubRemedy+"; accept pawl's offer, if it makes one", "the tests do not build, which is not red")
+		r.Fault = fault("build", "", stubRemedy+j.offer("; accept pawl's offer, if it makes one"), "the tests do not build, which is not red")
 		return r
 	case len(runs) == 0:
-		remedy := "write its steps, which `pawl steps " + event.Quote(s.File) + "` starts"
+		remedy := "write its steps" + j.offer(", which `pawl steps "+event.Quote(s.File)+"` starts")
 		if len(s.Claims) > 0 {
 			remedy += ", or a test named [scenario: " + s.Claims[0] + "]"
 		}
@@ -127,7 +138,7 @@ func (j judge) step(e event.Example, step event.Step) event.Finding {
 	switch {
 	case step.Undefined:
 		file, _, _ := event.SplitAt(step.At)
-		return fault("undefined", step.At, "define it; `pawl steps "+event.Quote(file)+"` writes what is missing", "%s is undefined", what)
+		return fault("undefined", step.At, "define it"+j.offer("; `pawl steps "+event.Quote(file)+"` writes what is missing"), "%s is undefined", what)
 	case step.State == event.Pending:
 		return fault("pending", cmp.Or(step.Defined, step.At), "write its body; where it needs code that is not there, "+stubRemedy, "%s is pending", what)
 	case step.State == event.Error || step.State == event.Failing && !step.Outcome:

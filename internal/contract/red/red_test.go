@@ -13,6 +13,8 @@ type files map[string][]byte
 
 func (f files) Siblings(string) map[string][]byte { return f }
 
+func (files) InGo() bool { return true }
+
 func judgeOne(e event.Example, source string, tags ...string) Result {
 	c := &contract.Contract{Name: "quota", Phase: contract.Specified, Record: &contract.Record{Locked: map[string]string{"q.feature": "x"}}}
 	e.Declared = "q.feature:3"
