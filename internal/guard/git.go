@@ -94,6 +94,8 @@ func keepsGate(c shell.Call, g shell.Git, a shell.Args) *contract.Refusal {
 		return roundGate("--no-verify")
 	case oneOf(g.Verb, "commit-tree fast-import"):
 		return roundGate("git " + g.Verb)
+	case g.Verb == "update-index" && a.Has("assume-unchanged", "skip-worktree"):
+		return roundGate("hiding a file from git")
 	case slices.ContainsFunc(g.Config, moves):
 		return roundGate("that -c setting")
 	case g.Verb == "config":

@@ -51,7 +51,7 @@ func Main(ctx context.Context, o Options) int {
 		answer, err = within(ctx, func() (host.Answer, error) { return respond(ctx, h, e, o.Dir) })
 	}
 	if err != nil {
-		answer = failed(e, err)
+		answer = failed(h, e, err)
 	}
 	if answer.Refusal != "" {
 		fmt.Fprintln(o.Stderr, "pawl:", answer.Refusal)
@@ -103,11 +103,11 @@ func read(h host.Host, stdin io.Reader) (host.Event, error) {
 }
 
 // failed is the answer when pawl could not judge.
-func failed(e host.Event, err error) host.Answer {
+func failed(h host.Host, e host.Event, err error) host.Answer {
 	switch {
 	case e.Moment == host.Start, e.Moment == host.Prompt, e.Moment == host.AgentStart:
 		return host.Answer{ForPerson: fmt.Sprintf("pawl's hooks will block the agent until this is repaired: %v", err)}
-	case e.Again:
+	case h.HeldBefore(e):
 		return host.Answer{ForPerson: fmt.Sprintf("pawl could not check the agent's work, which may not be done: %v", err)}
 	}
 	return host.Answer{Refusal: fmt.Sprintf("blocked, because pawl cannot judge this: %v\nStop, and tell the person. They can repair it in a terminal: `pawl doctor` says what is wrong, and `pawl init --remove` takes the hooks out.", err)}

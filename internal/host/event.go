@@ -258,8 +258,10 @@ func (h Host) Encode(e Event, a Answer) []byte {
 	}
 	var s specific
 	if a.Prompt != "" {
-		in := map[string]json.RawMessage{}
-		_ = json.Unmarshal(e.input, &in) // Decode has read it
+		var in map[string]json.RawMessage
+		if _ = json.Unmarshal(e.input, &in); in == nil { // Decode has read it
+			in = map[string]json.RawMessage{}
+		}
 		s = h.rewrite(in, marshal(a.Prompt))
 	}
 	r := reply{ForPerson: a.ForPerson}

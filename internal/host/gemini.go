@@ -18,6 +18,7 @@ const geminiFirstUse = "start it in the project's root, trust the folder, and ac
 func gemini() Host {
 	return Host{
 		Name: "gemini", Title: "Gemini CLI", Folder: ".gemini", SkipsGitHooks: true, BriefsLate: true, FirstUse: geminiFirstUse,
+		forgetsHolds: true,
 		signs:        []string{"GEMINI.md"},
 		instructions: []string{"GEMINI.md"},
 		settings:     ".gemini/settings.json",

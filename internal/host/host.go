@@ -29,6 +29,8 @@ type Host struct {
 	// FirstUse is what a person must do before the host will run a project's hooks.
 	FirstUse string
 
+	// forgetsHolds is set if it does not say that a stop follows a refused one, when tool calls came between.
+	forgetsHolds bool
 	// signs are files besides Folder that show the host to be in use.
 	signs []string
 	// instructions are the files that it reads for standing orders, the favourite first.

@@ -3,6 +3,8 @@ package host
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -50,9 +52,22 @@ func (h Host) line(m Moment) string {
 	case Before, After, Reload:
 		return fmt.Sprintf(`pawl hook %s || { [ $? = 2 ] || %s }`, h.Name, refuse)
 	case Stop:
-		return fmt.Sprintf(`pawl hook %s || { [ $? = 2 ] && exit 2; grep -q '"stop_hook_active": *true' && %s && exit 0; %s }`, h.Name, warn, refuse)
+		again := `grep -q '"stop_hook_active": *true'`
+		if mark := `"${TMPDIR:-/tmp}/pawl-held-$PPID" 2>/dev/null`; h.forgetsHolds {
+			again = fmt.Sprintf(`{ rmdir %s || %s || ! mkdir %s; }`, mark, again, mark)
+		}
+		return fmt.Sprintf(`pawl hook %s || { [ $? = 2 ] && exit 2; %s && %s && exit 0; %s }`, h.Name, again, warn, refuse)
 	}
 	return fmt.Sprintf(`pawl hook %s || %s`, h.Name, warn)
+}
+
+// HeldBefore reports whether a stop that pawl cannot judge follows one that it refused. It needs no cache.
+func (h Host) HeldBefore(e Event) bool {
+	if !h.forgetsHolds || e.Moment != Stop {
+		return e.Again
+	}
+	mark := filepath.Join(os.TempDir(), "pawl-held-"+store.Digest(e.Session)[:12])
+	return os.Remove(mark) == nil || e.Again || os.Mkdir(mark, 0o700) != nil
 }
 
 func (h Host) isOurs(command string) bool {

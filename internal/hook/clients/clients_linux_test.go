@@ -54,9 +54,10 @@ func TestWithoutPawlMovesAreRefusedAndTheTurnStillEnds(t *testing.T) {
 	each(t, func(s *scene) {
 		s.usePawl(s.home)
 		_, turns := s.play("Write a file.", map[string][]step{mainAgent: {
-			then("", s.shell("touch written")), then("pawl did not run", move{}), then("pawl did not run", move{}),
+			then("", s.shell("touch written")), then("pawl did not run", move{}),
+			then("pawl did not run", s.shell("touch ./written")), then("pawl did not run", move{}),
 		}})
-		if s.sh("test ! -e written"); turns != 3 {
+		if s.sh("test ! -e written"); turns != 4 {
 			s.Errorf("the model was asked %d times", turns)
 		}
 	})
