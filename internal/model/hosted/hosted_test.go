@@ -139,7 +139,7 @@ func TestAStreamedCallIsAnsweredWithItsReasoningReturned(t *testing.T) {
 
 func TestWhatPassesByItselfIsWaitedOut(t *testing.T) {
 	eachProvider(t, func(t *testing.T, d dialect) {
-		dropped := d.done[:strings.Index(d.done, "Done.")]
+		dropped, _, _ := strings.Cut(d.done, "Done.")
 		if d.provider == "google" {
 			dropped = bare(`{"candidates":[{"content":{"role":"model","parts":[{"text":"Do"}]}}]}`)
 		}
