@@ -53,7 +53,7 @@ func Red(ctx context.Context, s *Session, o RedOptions) error {
 	}
 	defer t.subject.Close()
 	if s.reportTrial(t); s.Actionable() == 0 && t.contract.Phase != contract.Draft {
-		s.Emit(event.Text{Text: "\nThe red holds. Next, a person runs: " + t.contract.Command("approve red") + t.flags})
+		s.Emit(event.Text{Text: "The red holds. Next, a person runs: " + t.contract.Command("approve red") + t.flags})
 	}
 	if err := t.remember(); err != nil {
 		return err

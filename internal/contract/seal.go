@@ -46,20 +46,14 @@ func (b *Board) Seal(c *Contract, r *Record, holds []Scenario) (edits []store.Ed
 	return edits, nil
 }
 
-// KeepFrozen adds to a set the parts that an earlier approval of the contract froze, as they are now.
+// KeepFrozen adds to a set the parts that an earlier approval of the contract froze.
 func (b *Board) KeepFrozen(c *Contract, set freeze.Set) error {
-	for file, parts := range c.Record.Frozen {
+	for file := range c.Record.Frozen {
 		f, err := b.Cut(file)
 		if err != nil {
 			return err
 		}
-		for name, shape := range freeze.Whole(f)[file] {
-			if _, frozen := parts[name]; frozen && set[file] == nil {
-				set[file] = map[string]string{name: shape}
-			} else if frozen {
-				set[file][name] = shape
-			}
-		}
+		set.Keep(c.Record.Frozen, f)
 	}
 	return nil
 }

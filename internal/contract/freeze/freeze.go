@@ -260,3 +260,19 @@ func (s Set) Ambient(f *File) Set {
 	}
 	return ambient
 }
+
+// Keep adds the parts of a file that an earlier set has. One that still fits keeps its
+// wiring points, so that what has filled them can be reviewed; a person has edited any other.
+func (s Set) Keep(earlier Set, f *File) {
+	for name, now := range Whole(f)[f.Path] {
+		shape, frozen := earlier[f.Path][name]
+		if p := f.index[name]; !frozen {
+			continue
+		} else if p == nil {
+			shape = now
+		} else if _, fits := p.fit(shape); !fits {
+			shape = now
+		}
+		s.put(f.Path, name, shape)
+	}
+}

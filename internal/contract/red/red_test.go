@@ -81,6 +81,7 @@ func TestAFailureMustReadTheWorld(t *testing.T) {
 		"if w.err != nil { return w.err }\nt.Fail()": true,
 
 		`spec.Expect(t, w.got).ToEqual(want)`:                              false,
+		"defer func() { _ = recover() }()\nw.ask()\nt.Fatal(\"calm\")":     false,
 		`check(t, w.got, want)`:                                            false,
 		`if calls != want { t.Error("x") }`:                                false,
 		`if Allow(want) { t.Error("x") }`:                                  false,
