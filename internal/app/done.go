@@ -60,7 +60,7 @@ func ApproveDone(ctx context.Context, s *Session, o PhaseOptions) error {
 		m.question = "Is this design implemented?"
 		return s.record(ctx, m)
 	}
-	m.say("\nEvery check passes, and so do its %s.", contract.Count(len(c.Scenarios), "scenario"))
+	m.say("\nEvery check passes, with its %s.", contract.Count(len(c.Scenarios), "scenario"))
 	if err := errors.Join(m.reviewWiring(), m.reviewHeld(ctx)); err != nil {
 		return err
 	}

@@ -54,8 +54,9 @@ func (s *shop) board() *Board {
 	return b
 }
 
-// approve does what a person's approval would.
-func (s *shop) approve(path string, action ledger.Action, r Record) {
+// approve does what a person's approval of a.feature would.
+func (s *shop) approve(action ledger.Action, r Record) {
+	const path = "a.feature"
 	b := s.board()
 	c := b.At(path)
 	s.must(b.Fill(c))
@@ -116,7 +117,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		write{ImplLane, ".agentlog/a.md", "why", "no", "agentlog"},
 		write{TestLane, ".agentlog/a.md", "why\n", "why\n\nnotes\n", ""},
 	)
-	s.approve("a.feature", ledger.Spec, Record{Phase: Specified})
+	s.approve(ledger.Spec, Record{Phase: Specified})
 	judge(
 		write{SpecLane, "a.feature", "Then b", "Then c", "locked"},
 		write{NoLane, "a.feature", "Feature", "-", "locked"},
@@ -130,7 +131,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		write{ImplLane, "q.go", "3", "4", "lane"},
 		write{NoLane, "q.go", "3", "4", ""},
 	)
-	s.approve("a.feature", ledger.Red, Record{Phase: Red, Frozen: freeze.Whole(freeze.Read("q_test.go", []byte(test)))})
+	s.approve(ledger.Red, Record{Phase: Red, Frozen: freeze.Whole(freeze.Read("q_test.go", []byte(test)))})
 	judge(
 		write{ImplLane, "q.go", "3", "4", ""},
 		write{ImplLane, "q_test.go", "0 // TODO(impl)", "Left()", ""},
@@ -140,7 +141,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		write{ImplLane, "unit_test.go", "", "package q\nfunc TestMain(m *testing.M) {}", "frozen"},
 		write{ImplLane, "other/unit_test.go", "", "package q\nfunc TestMain(m *testing.M) {}", ""},
 	)
-	s.approve("a.feature", ledger.Done, Record{Phase: Done})
+	s.approve(ledger.Done, Record{Phase: Done})
 	judge(write{NoLane, "q_test.go", "got, 1", "got, 0", ""}, write{NoLane, "a.feature", "Then b", "Then c", ""})
 
 	s.must(os.WriteFile(s.Abs(ledger.Path("a.feature")), []byte("<<<<<<< HEAD\n"), 0o600))
@@ -198,7 +199,7 @@ func TestTagsMirrorThePhaseAndKeepEveryOtherByte(t *testing.T) {
 			action ledger.Action
 			phase  Phase
 		}{{ledger.Spec, Specified}, {ledger.Red, Red}, {ledger.Done, Done}, {ledger.Reopen, Draft}} {
-			s.approve(file, move.action, Record{Phase: move.phase})
+			s.approve(move.action, Record{Phase: move.phase})
 			b := s.board()
 			c := b.At(file)
 			s.must(b.Fill(c))

@@ -60,7 +60,10 @@ func TestFeatures(t *testing.T) {
 func TestOther(t *testing.T) { t.Log("unrelated") }
 `
 
-func lineOf(text, part string) int { return 1 + strings.Count(text[:strings.Index(text, part)], "\n") }
+func lineOf(text, part string) int {
+	before, _, _ := strings.Cut(text, part)
+	return 1 + strings.Count(before, "\n")
+}
 
 func take(t testing.TB, file, text string) (Set, []Breach) {
 	t.Helper()
