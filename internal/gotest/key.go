@@ -143,8 +143,7 @@ func (w *Workspace) BuildInputs() map[string]bool {
 // Fingerprint changes when the same source could give other results: with another
 // toolchain, other flags or another pawl.
 func (w *Workspace) Fingerprint() string {
-	self, _ := os.Executable()
-	parts := []string{shimText(), stamp(self)}
+	parts := []string{shimText(), store.Self()}
 	for _, m := range w.Modules[:min(1, len(w.Modules))] {
 		parts = append(parts, m.settings)
 	}

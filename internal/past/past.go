@@ -181,7 +181,7 @@ func recall[T any](ctx context.Context, p *Past, fact string, dirs []string, lea
 		return nil, err
 	}
 	entry := func(dir string) string {
-		return "base/" + store.Digest(store.Self(), fact, p.change.Base.Commit, dir, now.Fingerprint())[:32]
+		return "base/" + store.Digest(fact, p.change.Base.Commit, dir, now.Fingerprint())[:32]
 	}
 	unknown := slices.DeleteFunc(slices.Clone(dirs), func(dir string) (ok bool) {
 		known[dir], ok = store.Load[T](p.project.Cache, entry(dir))
