@@ -128,7 +128,7 @@ func (i *importer) Import(path string) (*types.Package, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s does not build", path)
 	}
-	defer f.Close() //nolint:errcheck // only read
+	defer f.Close()                     //nolint:errcheck // only read
 	r, err := gcexportdata.NewReader(f) //nolint:staticcheck // Go before 1.28 wraps export data in an archive
 	if err != nil {
 		return nil, err
