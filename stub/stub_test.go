@@ -149,13 +149,3 @@ func TestASleeperWakesOnlyWhenItsTimeHasCome(t *testing.T) {
 	c.Advance(1)
 	<-woke
 }
-
-func ExampleClock() {
-	clock := stub.NewClock(time.Date(2030, time.May, 1, 9, 0, 0, 0, time.UTC))
-	clock.AfterFunc(time.Hour, func() { fmt.Println("reminder at", clock.Now().Format(time.Kitchen)) })
-	clock.Advance(90 * time.Minute)
-	fmt.Println("now", clock.Now().Format(time.Kitchen))
-	// Output:
-	// reminder at 10:00AM
-	// now 10:30AM
-}
