@@ -72,22 +72,21 @@ func (w *Workspace) Build(ctx context.Context, packages []*Package, o BuildOptio
 		// Counting statements changes a binary, so only those that hold any are built that way.
 		var plain, covered []*Package
 		for _, p := range own {
-			if len(o.Cover) > 0 && p.HasTests() && holdsAny(p.TestDeps(), o.Cover) {
+			if len(o.Cover) > 0 && p.HasTests() && len(among(o.Cover, p.TestDeps())) > 0 {
 				covered = append(covered, p)
 			} else {
 				plain = append(plain, p)
 			}
 		}
-		flags := slices.Clone(m.Flags.Build)
+		usual := way{flags: slices.Clone(m.Flags.Build), vet: o.Vet && !m.Flags.NoVet}
 		if o.Race {
-			flags = append(flags, "-race")
+			usual.flags = append(usual.flags, "-race")
 		}
-		vet := o.Vet && !m.Flags.NoVet
-		cover := slices.DeleteFunc(slices.Clone(o.Cover), func(path string) bool { return m.listed[path] == nil })
-		err = errors.Join(
-			b.build(ctx, covered, append(slices.Clip(flags), "-covermode=atomic", "-coverpkg="+strings.Join(cover, ",")), vet),
-			b.build(ctx, plain, flags, vet))
-		if err != nil {
+		counting := usual
+		counting.cover = among(o.Cover, m.listed)
+		// Every kept binary is under way before the compiler starts.
+		staleCovered, stalePlain := b.reuse(covered, counting), b.reuse(plain, usual)
+		if err := errors.Join(b.build(ctx, staleCovered, counting), b.build(ctx, stalePlain, usual)); err != nil {
 			return nil, err
 		}
 		failures = append(failures, b.failures...)
@@ -95,8 +94,27 @@ func (w *Workspace) Build(ctx context.Context, packages []*Package, o BuildOptio
 	return failures, nil
 }
 
-func holdsAny(deps map[string]*Package, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return deps[path] != nil })
+// among returns those of the import paths that name one of the packages.
+func among(paths []string, packages map[string]*Package) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return packages[path] == nil })
+}
+
+// A way is how a set of binaries is built.
+type way struct {
+	flags []string
+	cover []string
+	vet   bool
+}
+
+func (w way) args() []string {
+	args := slices.Clip(w.flags)
+	if len(w.cover) > 0 {
+		args = append(args, "-covermode=atomic", "-coverpkg="+strings.Join(w.cover, ","))
+	}
+	if !w.vet {
+		args = append(args, "-vet=off")
+	}
+	return args
 }
 
 type builder struct {
@@ -109,12 +127,16 @@ type builder struct {
 	unfit    []string // frameworks that do not compile with their adapters
 }
 
-func (b *builder) build(ctx context.Context, packages []*Package, flags []string, vet bool) error {
-	if !vet {
-		flags = append(slices.Clip(flags), "-vet=off")
-	}
+// reuse hands over the binaries that are kept, and returns those that must be built.
+func (b *builder) reuse(packages []*Package, w way) map[string]*Binary {
 	stale := map[string]*Binary{}
 	for _, p := range packages {
+		// A binary does not depend on which other packages are counted, so it lasts while a change grows.
+		own := w
+		if len(w.cover) > 0 {
+			own.cover = among(w.cover, p.TestDeps())
+		}
+		flags := own.args()
 		binary := &Binary{Package: p, Key: b.keyer.binary(p, flags), workspace: b.Workspace, covered: hasFlag(flags, "-coverpkg")}
 		binary.Path = b.Project.Shared.Path("bin", store.Digest(p.Dir)[:16], binary.Key, filepath.Base(p.Dir)+".test"+exeSuffix(b.module.GOOS))
 		if _, err := os.Stat(binary.Path); err != nil {
@@ -127,10 +149,14 @@ func (b *builder) build(ctx context.Context, packages []*Package, flags []string
 			b.ready(binary)
 		}
 	}
+	return stale
+}
+
+func (b *builder) build(ctx context.Context, stale map[string]*Binary, w way) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	failures, err := b.goTest(ctx, stale, flags)
+	failures, err := b.goTest(ctx, stale, w.args())
 	var unvetted, unadapted []*Package
 	for _, f := range failures {
 		if !slices.Contains(b.unfit, f.ImportPath) && slices.ContainsFunc(adapters(), func(a adapter) bool { return a.importPath == f.ImportPath }) {
@@ -147,12 +173,13 @@ func (b *builder) build(ctx context.Context, packages []*Package, flags []string
 		}
 	}
 	if err == nil && len(unadapted) > 0 {
-		err = b.build(ctx, unadapted, flags, vet)
+		err = b.build(ctx, b.reuse(unadapted, w), w)
 	}
 	if err != nil || len(unvetted) == 0 {
 		return err
 	}
-	return b.build(ctx, unvetted, flags, false)
+	w.vet = false
+	return b.build(ctx, b.reuse(unvetted, w), w)
 }
 
 // goTest has `go test` build the binaries, and hand each to Keep instead of running it.

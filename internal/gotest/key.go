@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/pawlspec/pawl/internal/store"
 )
 
@@ -33,10 +35,7 @@ func newKeyer(root string, m *Module, overlay Overlay) *keyer {
 		known[p.Dir] = true
 	}
 	module := cmp.Or(ModuleOf(m.Dir), m.Dir)
-	parts := []string{shimText(), m.settings}
-	for _, path := range []string{filepath.Join(module, "go.mod"), filepath.Join(module, "go.sum"), filepath.Join(module, "vendor", "modules.txt"), m.GOWORK} {
-		parts = append(parts, k.file(path))
-	}
+	parts := []string{shimText(), m.settings, k.goMod(module), k.file(filepath.Join(module, "vendor", "modules.txt")), k.file(m.GOWORK)}
 	for _, path := range slices.Sorted(maps.Keys(overlay)) {
 		if dir := filepath.Dir(path); known[dir] {
 			k.added[dir] = append(k.added[dir], path)
@@ -77,7 +76,7 @@ func (k *keyer) pkg(name string) string {
 		if p.ForTest != "" {
 			files = append(files, p.abs(p.TestEmbedFiles, p.XTestEmbedFiles)...)
 		}
-		parts = append(parts, k.file(filepath.Join(ModuleOf(p.Dir), "go.mod"))) // its go line sets the language
+		parts = append(parts, k.goMod(ModuleOf(p.Dir))) // its go line sets the language
 	}
 	for _, path := range files {
 		parts = append(parts, path, k.file(path))
@@ -93,13 +92,37 @@ func (k *keyer) file(path string) string {
 	if digest, ok := k.files[path]; ok {
 		return digest
 	}
+	k.files[path] = store.Digest(k.read(path))
+	return k.files[path]
+}
+
+// goMod digests a module's go.mod less its requirements. A binary's key has the folder of each
+// package in it, which names the version, so a new dependency leaves the other binaries alone.
+func (k *keyer) goMod(dir string) string {
+	if digest, ok := k.files[dir]; ok {
+		return digest
+	}
+	path := filepath.Join(dir, "go.mod")
+	data := k.read(path)
+	// The folders say nothing of a go.mod that is in the overlay, or was saved since they were listed.
+	info, err := os.Stat(path)
+	listed := err == nil && store.Changed(info).Before(k.module.loaded) && k.overlay[path] == nil
+	if f, err := modfile.Parse(path, data, nil); err == nil && listed {
+		f.SetRequire(nil)
+		f.Cleanup()
+		data = modfile.Format(f.Syntax)
+	}
+	k.files[dir] = store.Digest(data)
+	return k.files[dir]
+}
+
+func (k *keyer) read(path string) []byte {
 	data, overlaid := k.overlay[path]
 	if !overlaid {
 		k.stamps[path] = stamp(path)
 		data, _ = os.ReadFile(path) // the build reports a file that cannot be read
 	}
-	k.files[path] = store.Digest(data)
-	return k.files[path]
+	return data
 }
 
 // current reports whether no file has been saved since it was digested.

@@ -40,6 +40,8 @@ type Module struct {
 	*Toolchain
 	// listed holds all that go list named, dependencies and test variants included.
 	listed map[string]*Package
+	// loaded is a time before go list began.
+	loaded time.Time
 	// storyUsers remembers leadsToStory's answers.
 	storyUsers sync.Map
 }
@@ -93,7 +95,7 @@ func Load(ctx context.Context, p *project.Project, o LoadOptions) (*Workspace, e
 	loaded := time.Now()
 	w.tree = sync.OnceValues(func() (string, error) { return treeDigest(p, loaded) })
 	for dir, patterns := range patterns {
-		m := &Module{Dir: dir, listed: map[string]*Package{}}
+		m := &Module{Dir: dir, listed: map[string]*Package{}, loaded: loaded}
 		if m.Toolchain, err = findToolchain(ctx, dir, o, p.Shared); err != nil {
 			return nil, err
 		}
