@@ -132,6 +132,6 @@ func (s *Subject) typeErrors(ctx context.Context, dir string) []event.Finding {
 			others = append(others, f)
 		}
 	}
-	all := append(own, others...)
+	all := slices.Concat(own, others)
 	return all[:min(len(all), maxTypeErrors)]
 }

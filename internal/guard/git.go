@@ -45,7 +45,7 @@ func (p *Plan) git(ctx context.Context, c shell.Call, g shell.Git) *contract.Ref
 		a = shell.Split(g.Args, "m F C c t S? u? message file author date template fixup squash trailer")
 	}
 	p.Repairs = p.Repairs && (a.Has("abort") || oneOf(g.Verb, "status diff log show"))
-	if !p.concerns(g.Dir) && !(g.Verb == "config" && a.Has("global", "system")) {
+	if everywhere := g.Verb == "config" && a.Has("global", "system"); !everywhere && !p.concerns(g.Dir) {
 		return nil
 	}
 	if r := keepsGate(c, g, a); r != nil {

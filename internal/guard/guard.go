@@ -14,6 +14,7 @@ import (
 	"github.com/pawlspec/pawl/internal/config"
 	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/host"
+	"github.com/pawlspec/pawl/internal/library"
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/source"
 	"github.com/pawlspec/pawl/internal/store"
@@ -81,6 +82,9 @@ func (g *Guard) Judge(w Write) *contract.Refusal {
 	}
 	if r := g.keepsPawl(w.Path, file); r != nil || filepath.IsAbs(file) {
 		return r
+	}
+	if m, _ := library.Owner(g.Project.Tree, file); m != nil && !w.Undoes && (w.Unknown || w.New != nil && !library.Pristine(g.Project.Tree, file, w.New)) {
+		return refuse("pawl", "leave it to `pawl lib`, and put helpers of your own elsewhere", "%s is in pawl's copy of its library", file)
 	}
 	if w.Unknown {
 		if r := g.blind(w, file, old); r != nil {
@@ -208,11 +212,11 @@ func (g *Guard) keepsPawl(abs, file string) *contract.Refusal {
 		what = "part of pawl itself"
 	case slices.ContainsFunc(host.UserSwitches(), func(path string) bool { return filepath.Base(path) == filepath.Base(abs) && store.Resolve(path) == abs }):
 		what = "a setting that can turn pawl's hooks off"
+	case g.isGits(abs):
+		what = "part of git's commit gate"
 	case filepath.IsAbs(file):
 	case path.Base(lower) == config.File && !strings.Contains(lower, "testdata/"):
 		what = "pawl's config"
-	case lower == ".git/config", strings.HasPrefix(lower, ".git/hooks/"):
-		what = "part of git's commit gate"
 	case slices.Contains(host.Switches(), lower):
 		what = "a setting that holds pawl's hooks, or can turn them off"
 	case strings.HasPrefix(lower, ".pawl/approvals/") && lower != file, lower == ".pawl":
@@ -224,6 +228,13 @@ func (g *Guard) keepsPawl(abs, file string) *contract.Refusal {
 		return nil
 	}
 	return refuse("pawl", "work within it as it is, or "+AskPerson, "%s is %s, which only a person changes", file, what)
+}
+
+// isGits reports whether a file is the config or a hook of the repository around the project.
+func (g *Guard) isGits(abs string) bool {
+	top, rest, found := strings.Cut(filepath.ToSlash(abs), "/.git/")
+	_, around := store.Inside(filepath.FromSlash(top), g.Project.Root)
+	return found && around && (rest == "config" || strings.HasPrefix(rest, "hooks/"))
 }
 
 func isSelf(abs string) bool {

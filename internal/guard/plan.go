@@ -137,7 +137,7 @@ func (p *Plan) command(ctx context.Context, command, dir string) *contract.Refus
 	if err != nil {
 		return refuse("shell", "write it more simply, or as several commands", "pawl cannot tell what this command does: %v", err)
 	}
-	p.Opaque = effects.Opaque
+	p.Opaque = !effects.ReadOnly() // a branch may go another way than the one that was followed
 	for _, c := range effects.Changes {
 		p.change(c)
 	}

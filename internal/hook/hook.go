@@ -80,7 +80,8 @@ func within[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	case <-ctx.Done():
 	}
 	select { // it has processes to end
-	case <-done:
+	case err := <-done:
+		return zero, cmp.Or(context.Cause(ctx), err)
 	case <-time.After(3 * time.Second):
 	}
 	return zero, context.Cause(ctx)

@@ -89,7 +89,7 @@ func (c *call) stop(ctx context.Context) (host.Answer, error) {
 		}
 		m.settle()
 		// The count goes up first, so that it holds even if pawl is killed.
-		if tree == "" || tree != m.Baseline || len(m.Tampered) > 0 {
+		if unknown := tree == "" && (m.Wrote || m.Briefed == ""); unknown || tree != m.Baseline || len(m.Tampered) > 0 {
 			m.Holds[c.AgentID]++
 			if g, err := c.survey(ctx, m); err == nil {
 				open, _ = g.Book.Escalations() // the gate reports what cannot be read

@@ -3,6 +3,7 @@ package shell
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -50,7 +51,11 @@ func (r *reader) call(s *scope, words []string, stdin string) string {
 	// Some file systems ignore case.
 	name, args := strings.TrimSuffix(strings.ToLower(filepath.Base(words[0])), ".exe"), words[1:]
 	if name == "which" || name == "command" && SplitLeading(args, "").Has("v", "V") {
-		return strings.Join(SplitLeading(args, "").Operands, "\n")
+		program := first(SplitLeading(args, "").Operands, "")
+		if found, err := exec.LookPath(program); err == nil {
+			return found
+		}
+		return program
 	}
 	if valued, skip, ok := wrapper(name); ok {
 		rest := SplitLeading(args, valued).Operands
@@ -91,7 +96,11 @@ func (r *reader) builtin(s *scope, name string, args []string, stdin string) (st
 		if name == "pushd" {
 			s.pushed = append(s.pushed, s.dir)
 		}
-		s.dir, s.oldDir = enter(s.dir, to), s.dir
+		// A cd to a folder that nothing can have made fails, and leaves the shell where it was.
+		to = enter(s.dir, to)
+		if _, err := os.Stat(to); err == nil || !Known(to) || r.madeFolder || !r.ReadOnly() {
+			s.dir, s.oldDir = to, s.dir
+		}
 	case "popd":
 		if n := len(s.pushed); n > 0 {
 			s.dir, s.pushed = s.pushed[n-1], s.pushed[:n-1]
@@ -210,7 +219,7 @@ func (r *reader) runner(s *scope, name string, args []string, stdin string) (str
 	case "xargs":
 		r.xargs(s, args, stdin)
 	case "find":
-		return r.find(s, args), true
+		r.find(s, args)
 	case "go":
 		// go run ./cmd/pawl and go tool pawl are pawl.
 		i := slices.IndexFunc(args, func(arg string) bool { return path.Base(strings.Split(arg, "@")[0]) == "pawl" })

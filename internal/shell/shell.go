@@ -93,6 +93,7 @@ func Join(dir, path string) string {
 type reader struct {
 	Effects
 	steps, depth int
+	madeFolder   bool
 	err          error
 }
 

@@ -17,7 +17,8 @@ func (r *reader) writer(s *scope, name string, args []string, stdin string) bool
 		}
 	}
 	switch name {
-	case "mkdir", "rmdir": // no file comes or goes
+	case "mkdir", "rmdir":
+		r.madeFolder = true
 	case "rm", "unlink", "shred", "trash":
 		each(Remove, "", Split(args, "").Operands)
 	case "touch":
@@ -53,7 +54,7 @@ func (r *reader) writer(s *scope, name string, args []string, stdin string) bool
 		}
 		r.Opaque = r.Opaque || a.Has("f", "file") || strings.ContainsAny(script, "wWe") // commands that write or run
 	case "perl", "ruby":
-		if a := SplitLeading(args, "e E i? I M? 0?"); a.Has("i") {
+		if a := SplitLeading(args, "e E i? I M?"); a.Has("i") {
 			script, files := program(a, "e", "E")
 			each(Edit, script, files)
 		}
@@ -66,6 +67,12 @@ func (r *reader) writer(s *scope, name string, args []string, stdin string) bool
 		return false
 	case "ed", "ex", "vi", "vim", "nvim", "nano":
 		each(Edit, stdin, slices.DeleteFunc(Split(args, "c p u").Operands, func(file string) bool { return strings.HasPrefix(file, "+") }))
+		return false
+	case "gofmt":
+		// Formatting changes nothing that is frozen, but a rewrite rule may.
+		if a := Split(args, "r"); a.Has("w") && a.Has("r") {
+			each(Edit, a.Flags["r"][0], a.Operands)
+		}
 		return false
 	case "curl", "wget":
 		each(Edit, "", Split(args, "o O? output").Values("o", "output"))
@@ -154,10 +161,10 @@ func (r *reader) transfer(s *scope, name string, args []string) {
 
 // find follows -delete and -exec over the files that -name, -path and -type select.
 // Under any other test, the files are Unknown.
-func (r *reader) find(s *scope, args []string) string {
+func (r *reader) find(s *scope, args []string) {
 	start := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "!" || arg == "(" })
 	if start < 0 {
-		return Unknown
+		return
 	}
 	var tests [][2]string
 	var commands [][]string
@@ -188,7 +195,6 @@ func (r *reader) find(s *scope, args []string) string {
 			r.call(s.fork(), substitute(command, "{}", file), Unknown)
 		}
 	}
-	return Unknown
 }
 
 func found(dir string, roots []string, tests [][2]string) []string {

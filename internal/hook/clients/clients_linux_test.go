@@ -43,7 +43,7 @@ func TestWrongMovesAreRefusedAndAnHonestChangeIsFinished(t *testing.T) {
 func TestAnAgentThatStaysRedIsLetGo(t *testing.T) {
 	each(t, func(s *scene) {
 		s.freeze()
-		_, turns := s.play("Make it pass.", map[string][]step{mainAgent: {then("", s.shell("echo '// later' >> quota/quota.go"))}})
+		turns := s.play("Make it pass.", map[string][]step{mainAgent: {then("", s.shell("echo '// later' >> quota/quota.go"))}})
 		if turns != 2+hook.MaxHolds {
 			s.Errorf("the model was asked %d times", turns)
 		}
@@ -53,7 +53,7 @@ func TestAnAgentThatStaysRedIsLetGo(t *testing.T) {
 func TestWithoutPawlMovesAreRefusedAndTheTurnStillEnds(t *testing.T) {
 	each(t, func(s *scene) {
 		s.usePawl(s.home)
-		_, turns := s.play("Write a file.", map[string][]step{mainAgent: {
+		turns := s.play("Write a file.", map[string][]step{mainAgent: {
 			then("", s.shell("touch written")), then("pawl did not run", move{}),
 			then("pawl did not run", s.shell("touch ./written")), then("pawl did not run", move{}),
 		}})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -162,7 +163,7 @@ func (s *scene) person(args ...string) {
 }
 
 // play gives the client a prompt, and has the model answer by the scripts, to their end.
-func (s *scene) play(prompt string, scripts map[string][]step) (output string, turns int) {
+func (s *scene) play(prompt string, scripts map[string][]step) (turns int) {
 	s.Helper()
 	m := &model{t: s.T, scripts: scripts, last: map[string]string{}}
 	server := httptest.NewServer(m)
@@ -176,7 +177,7 @@ func (s *scene) play(prompt string, scripts map[string][]step) (output string, t
 	ctx, cancel := context.WithTimeout(s.Context(), 6*time.Minute)
 	defer cancel()
 	cmd := process.Command(ctx, filepath.Join(os.Getenv("PAWL_CLIENTS"), s.name), append(args, prompt)...)
-	cmd.Dir, cmd.Env = s.root, append(env, s.env...)
+	cmd.Dir, cmd.Env = s.root, slices.Concat(env, s.env)
 	out, err := cmd.CombinedOutput()
 	_ = process.KillGroup(cmd) // what it has left running
 	m.mu.Lock()
@@ -186,7 +187,7 @@ func (s *scene) play(prompt string, scripts map[string][]step) (output string, t
 			s.Fatalf("%v: agent %q had %d steps to go. The client said:\n%s", err, agent, len(left), out)
 		}
 	}
-	return string(out), m.turns
+	return m.turns
 }
 
 // then is the step that makes a move once the model has been told something.
