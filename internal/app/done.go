@@ -53,7 +53,10 @@ func ApproveDone(ctx context.Context, s *Session, o PhaseOptions) error {
 		return errRefused
 	}
 	was := c.Record
-	m.record = contract.Record{Phase: contract.Done, Base: was.Base, Seen: was.Seen, Frozen: m.board.Ambient(was.Frozen)}
+	m.record = contract.Record{Phase: contract.Done, Base: was.Base, Seen: was.Seen}
+	if m.record.Frozen, err = m.board.Wired(c); err != nil {
+		return err
+	}
 	m.say("%s  %s", c.Title, c.Path)
 	if c.IsDesign() {
 		m.say("%s\n\nAll that it names is there and passes. From now on `pawl check` requires that.", c.Outline())

@@ -246,7 +246,13 @@ func (s *Subject) finish(ctx context.Context, b *contract.Board, c *contract.Con
 	switch waiting := c.Waiting(); {
 	case c.Phase == contract.Done:
 		if b.FinishedHere(c) && s.Selected("tests") {
-			_, err := s.ran(ctx, b, c, c.Scenarios, r)
+			if _, err := s.ran(ctx, b, c, c.Scenarios, r); err != nil {
+				return err
+			}
+		}
+		if b.FinishedHere(c) {
+			found, err := s.sinceDone(ctx, b, c)
+			r.Findings = append(r.Findings, found...)
 			return err
 		}
 		return nil

@@ -58,16 +58,34 @@ func (b *Board) KeepFrozen(c *Contract, set freeze.Set) error {
 	return nil
 }
 
-// Ambient returns the parts of a set that other red contracts' tests must go on tolerating:
-// hooks and the like, which a person has seen.
-func (b *Board) Ambient(set freeze.Set) freeze.Set {
-	kept := freeze.Set{}
-	for file := range set {
-		if f, err := b.Cut(file); err == nil {
-			maps.Copy(kept, set.Ambient(f))
+// Wired returns the parts that a contract has frozen, as they are now that they are wired.
+func (b *Board) Wired(c *Contract) (freeze.Set, error) {
+	wired := freeze.Set{}
+	for file, parts := range c.Record.Frozen {
+		f, err := b.Cut(file)
+		if err != nil {
+			return nil, err
+		}
+		now := freeze.Whole(f)[file]
+		maps.DeleteFunc(now, func(name, _ string) bool { return parts[name] == "" })
+		wired[file] = now
+	}
+	return wired, nil
+}
+
+// Reworked returns the files in which a done contract's tests differ from those of its last approval.
+func (b *Board) Reworked(c *Contract) ([]string, error) {
+	var files []string
+	for _, file := range b.frozenAndBeside(c.Record.Frozen) {
+		f, err := b.Cut(file)
+		if err != nil {
+			return nil, err
+		}
+		if len(c.Record.Frozen.Breaches(f, b.frozenElsewhere(file))) > 0 {
+			files = append(files, file)
 		}
 	}
-	return kept
+	return files, nil
 }
 
 // An Unproven is a scenario, or one outcome step of it, that did not fail at red.

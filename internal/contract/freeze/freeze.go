@@ -250,17 +250,6 @@ func (s Set) Unwired(f *File) []string {
 	return places
 }
 
-// Ambient returns those of a file's frozen parts that act on code which does not mention them.
-func (s Set) Ambient(f *File) Set {
-	ambient := Set{}
-	for _, p := range f.parts {
-		if _, frozen := s[f.Path][p.name]; frozen && p.code.reach(s.declares(path.Dir(f.Path))) != "" {
-			ambient.put(f.Path, p.name, p.shape())
-		}
-	}
-	return ambient
-}
-
 // Keep adds the parts of a file that an earlier set has. One that still fits keeps its
 // wiring points, so that what has filled them can be reviewed; a person has edited any other.
 func (s Set) Keep(earlier Set, f *File) {
