@@ -113,7 +113,7 @@ func (r *Runner) execute(ctx context.Context, command, line string, read func(*F
 	if exit, ok := errors.AsType[*exec.ExitError](err); limited.Err() != nil && err != nil {
 		f.Exit, f.cause = "was stopped after "+limit.String(), event.Timeout
 	} else if ok && (exit.ExitCode() < 0 || exit.ExitCode() >= 126 && exit.ExitCode() <= 159) {
-		f.Exit, f.cause = "ended with "+err.Error(), event.Exit
+		f.Exit, f.cause = "ended with "+err.Error()+when(exit.ExitCode() == 127, ": a program that it names is not installed, or not on the path"), event.Exit
 	} else if err != nil {
 		f.Exit = "ended with " + err.Error()
 	}

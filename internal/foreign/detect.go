@@ -194,7 +194,7 @@ func detectScript(s *survey) {
 func detectPython(s *survey) {
 	settings := strings.ToLower(s.text("pyproject.toml", "setup.{py,cfg}", "*requirements*.{txt,in}", "requirements/*", "tox.ini", "Pipfile", "environment.y*ml"))
 	uses := func(name string) bool { return strings.Contains(settings, name) }
-	run := when(s.has("poetry.lock"), "poetry run ") + when(s.has("uv.lock") && !s.has("poetry.lock"), "uv run ")
+	run := when(s.has("poetry.lock"), "poetry run ") + when(s.has("uv.lock") && !s.has("poetry.lock"), "uv run --frozen ")
 	python, c := run+"python"+when(runtime.GOOS != "windows", "3"), &s.Commands
 	if ignored := s.text(".gitignore"); !strings.Contains(ignored, "__pycache__") && !strings.Contains(ignored, "*.py") {
 		python += " -B" // or each run would add files to the change

@@ -57,6 +57,9 @@ func (r *Runner) example(n *namer, c result.Case) (event.Example, bool) {
 			written = id.titles
 		}
 		if line = cmp.Or(source.Find(written, nth), line); line > 0 {
+			if head, _, _ := strings.Cut(source.Line(line), "("); c.Status == result.Passed && strings.HasSuffix(head, ".todo") {
+				c.Status = result.Pending // jest-junit says that it passed
+			}
 			claims := slices.DeleteFunc(source.Claims(line), func(claim string) bool { return strings.Contains(e.Name, claim) })
 			e.Name = strings.Join(append([]string{e.Name}, claims...), " ")
 		}

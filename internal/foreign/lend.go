@@ -14,7 +14,7 @@ import (
 )
 
 // Lend gives a copy of the repository, at top, what the working tree has installed and git does not hold.
-// No link that it makes leads to a tracked file, so that a run in the copy neither reads nor writes one.
+// No link that it makes leads to a tracked file, and build outputs are not shared.
 func (r *Runner) Lend(ctx context.Context, repo *change.Repo, top string) error {
 	whole, err := change.Open(ctx, repo.Top)
 	if err != nil {
@@ -31,9 +31,9 @@ func (r *Runner) Lend(ctx context.Context, repo *change.Repo, top string) error 
 		switch name := path.Base(rel); {
 		case name == "node_modules":
 			err = l.packages(rel, 0)
-		case slices.Contains([]string{".venv", "venv", "deps", ".yarn"}, name):
+		case slices.Contains([]string{".venv", "venv", "deps", ".yarn"}, name), strings.HasPrefix(name, ".env"):
 			err = l.link(rel, filepath.Join(l.from, rel))
-		case entry.Submodule, strings.HasPrefix(name, ".env"), strings.HasPrefix(name, ".pnp."), name == "Cargo.lock",
+		case entry.Submodule, strings.HasPrefix(name, ".pnp."), name == "Cargo.lock",
 			inProject && !installed(name) && (r.src.Match(own) || r.tests.Match(own)): // generated code and test data
 			err = l.copy(rel)
 		}

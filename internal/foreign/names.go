@@ -52,6 +52,11 @@ func (r *Runner) nameInScript(c result.Case) identity {
 		}
 	case c.Class == c.Name: // jest-junit, whose names hold their groups
 		id.titles = []string{strings.TrimSpace(c.Name)}
+		for rest, more := id.titles[0], true; more && id.written == nil; _, rest, more = strings.Cut(rest, " ") {
+			if file := cmp.Or(id.file, r.declaring([]string{rest})); file != "" && r.Outline(file).Find([]string{rest}, 0) > 0 {
+				id.file, id.written = file, []string{strings.TrimSpace(strings.TrimSuffix(c.Name, rest)), rest}
+			}
+		}
 	case c.Class != "" && c.Class != "test":
 		return r.nameByClass(c)
 	case id.file == "": // Node's report names no file

@@ -95,6 +95,9 @@ func (s *survey) glob(value string) string {
 
 // adopt puts an imported command in place of a detected one, and has a test command write a report.
 func (s *survey) adopt(key, imported string, command *string) {
+	if strings.Contains(imported, "@wip") {
+		s.note("commands." + key + " names @wip: take that out, since pawl chooses which unfinished scenarios run")
+	}
 	switch t := recognise(s.tree, imported); {
 	case imported == "":
 	case key == "build" || strings.Contains(imported, "{report}") || t.report == "" && t.name != "" && len(s.Paths.Reports) > 0:

@@ -56,7 +56,12 @@ func tools() []tool {
 			return args
 		}},
 		{name: "sbt", words: []string{"sbt"}},
-		{name: "mix", words: []string{"mix test"}, only: byLine},
+		{name: "mix", words: []string{"mix test"}, only: func(targets []Target) (args []string) {
+			for _, t := range targets {
+				args = append(args, event.At(argument(t.File), when(len(targets) == 1, t.declared))) // before 1.15, one file only may have a line
+			}
+			return args
+		}},
 	}
 }
 

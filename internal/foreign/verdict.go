@@ -25,10 +25,12 @@ var (
 	assertion = pattern(`^([\w.$]*(Assert\w*|ComparisonFailure|TestFailedException|MultipleFailures\w*|ExpectationNotMet\w*)\b|assert\b|(ASSERT FAILED|Assertion Failed)|Failed: |` +
 		`(Error: )?(expect\(|expect\.|expected |Snapshot |promise (resolved|rejected)|Missing expected)|org\.mockito\.exceptions\.verification|\[XPASS\(strict\)\])`)
 	unloadable = pattern(`^(ModuleNotFoundError|ImportError|SyntaxError|IndentationError|[\w.]*(NoClassDefFoundError|ClassNotFoundException))\b|^Error.*(Cannot find (module|package)|Failed to (load|resolve))`)
-	timedOut   = pattern(`(?i)^(\w+: )?(thrown: ")?((test|hook|function) timed out|exceeded timeout|timeout\b)|^[\w.]*(TestTimedOutException|ExUnit\.TimeoutError)|^test timeout`)
+	timedOut   = pattern(`(?i)^(\w+: )?(thrown: ")?((test|hook|function) timed out|exceeded timeout|timeout\b)|^(\*\* \()?[\w.]*(TestTimedOutException|ExUnit\.TimeoutError)|^test timeout`)
 	thrown     = pattern(`^(\*\* \(|\(|thrown: )|^[\w.$]*(Error|Exception|Throwable|Exit|Interrupt)\b|^[a-z_][\w.]*\.[A-Z]\w*:`)
 	framed     = pattern(`File "([^"]+)", line (\d+)|at (?:\S+/)?([\w.$]+)\.[^.(\n]+\(([\w$]+\.\w+):(\d+)\)|\((\S[^()\n]*\.\w+):(\d+):\d+\)|([^\s():"'<>]*(?::[/\\][^\s():"']*)?\.\w+):(\d+)`)
-	stackLine  = pattern(`^\s*(at |❯ |⎯|Serialized Error|note: run with|stack backtrace:|stacktrace:)`)
+	// exUnitHeading is the number, name and place with which ExUnit begins a failure.
+	exUnitHeading = pattern(`^\d+\) .*\n +\S+\.exs:\d+\n +`)
+	stackLine     = pattern(`^\s*(at |❯ |⎯|Serialized Error|note: run with|stack backtrace:|stacktrace:)`)
 )
 
 // A verdict is what a failure comes to.
@@ -54,6 +56,9 @@ func (r *Runner) judge(o result.Outcome, test string) verdict {
 		return verdict{state: event.Error, cause: event.Ambiguous, message: event.Cut(cmp.Or(o.Message, o.Text))}
 	}
 	o.Message, o.Text = strings.TrimSpace(ansi.Strip(o.Message)), strings.TrimSpace(ansi.Strip(event.Cut(o.Text)))
+	if heading := exUnitHeading().FindString(o.Text); heading != "" {
+		o.Message, o.Text = "", strings.ReplaceAll(o.Text[len(heading):], "\n     ", "\n")
+	}
 	v := verdict{state: event.Error, cause: event.Panic, frames: r.frames(o.Text + "\n" + event.Cut(o.Message))}
 	head, message := headline(o)
 	v.message = event.Cut(message)
@@ -61,7 +66,8 @@ func (r *Runner) judge(o result.Outcome, test string) verdict {
 	switch isRust := strings.Contains(o.Text, "panicked at") && path.Ext(file) == ".rs"; {
 	case timedOut().MatchString(head), o.Type == "testTimeoutFailure":
 		v.cause = event.Timeout
-	case strings.HasPrefix(o.Message, "failed on "), o.Type == "hookFailed", o.Type == "cancelledByParent", slices.ContainsFunc(v.frames, r.inHook):
+	case strings.HasPrefix(o.Message, "failed on "), o.Type == "hookFailed", o.Type == "cancelledByParent", strings.Contains(o.Text, ".__ex_unit_"),
+		slices.ContainsFunc(v.frames, r.inHook):
 		v.cause = event.Setup
 	case unloadable().MatchString(head):
 		v.cause = event.Build
