@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"hash/fnv"
 	"io"
 	"slices"
 	"strings"
@@ -20,6 +21,16 @@ func isEnvelope(head []byte) bool {
 	return slices.Contains([]json.Token{"meta", "source", "gherkinDocument", "pickle", "parseError", "stepDefinition", "hook", "parameterType", "testRunStarted"}, key)
 }
 
+// An id is held as its hash: every pickle and test case comes before the first result, and most of each is ids.
+type id uint64
+
+func (i *id) UnmarshalJSON(data []byte) error {
+	h := fnv.New64a()
+	_, err := h.Write(data)
+	*i = id(h.Sum64())
+	return err
+}
+
 // An envelope has the parts of a message that pawl uses. The official types would hold sources and attachments too.
 type envelope struct {
 	GherkinDocument *struct {
@@ -32,17 +43,17 @@ type envelope struct {
 	}
 	Pickle         *pickle
 	StepDefinition *struct {
-		ID              string
+		ID              id
 		SourceReference reference
 	}
 	TestCase         *testCase
-	TestCaseStarted  *struct{ ID, TestCaseID string }
+	TestCaseStarted  *struct{ ID, TestCaseID id }
 	TestStepFinished *struct {
-		TestCaseStartedID, TestStepID string
+		TestCaseStartedID, TestStepID id
 		TestStepResult                stepResult
 	}
 	TestCaseFinished *struct {
-		TestCaseStartedID string
+		TestCaseStartedID id
 		WillBeRetried     bool
 	}
 	TestRunHookFinished *struct{ Result stepResult }
@@ -51,7 +62,8 @@ type envelope struct {
 
 // A node is any part of a Gherkin document.
 type node struct {
-	ID, Name, Keyword                    string
+	ID                                   id
+	Name, Keyword                        string
 	Location                             struct{ Line int }
 	Rule, Background, Scenario           *node
 	Children, Steps, Examples, TableBody []node
@@ -63,20 +75,22 @@ type reference struct {
 }
 
 type pickle struct {
-	ID, URI, Name string
-	AstNodeIDs    []string
-	Tags          []tag
-	Steps         []struct {
-		ID, Text, Type string
-		AstNodeIDs     []string
+	ID         id
+	URI, Name  string
+	AstNodeIDs []id
+	Tags       []tag
+	Steps      []struct {
+		ID         id
+		Text, Type string
+		AstNodeIDs []id
 	}
 }
 
 type testCase struct {
-	ID, PickleID string
+	ID, PickleID id
 	TestSteps    []struct {
-		ID, PickleStepID  string
-		StepDefinitionIDs []string
+		ID, PickleStepID  id
+		StepDefinitionIDs []id
 	}
 }
 
@@ -97,21 +111,22 @@ type written struct {
 
 // An attempt is one run of a test case, with its results by test step.
 type attempt struct {
-	testCase string
-	results  map[string]stepResult
+	testCase id
+	results  map[id]stepResult
 }
 
 type messageReader struct {
-	each            func(Case)
-	nodes           map[string]written
-	titles, defined map[string]string
-	pickles         map[string]*pickle
-	cases           map[string]*testCase
-	attempts        map[string]attempt
+	each     func(Case)
+	nodes    map[id]written
+	titles   map[string]string
+	defined  map[id]string
+	pickles  map[id]*pickle
+	cases    map[id]*testCase
+	attempts map[id]attempt
 }
 
 func readMessages(in io.Reader, each func(Case)) (red bool, err error) {
-	m := messageReader{each, map[string]written{}, map[string]string{}, map[string]string{}, map[string]*pickle{}, map[string]*testCase{}, map[string]attempt{}}
+	m := messageReader{each, map[id]written{}, map[string]string{}, map[id]string{}, map[id]*pickle{}, map[id]*testCase{}, map[id]attempt{}}
 	d, finished := NewJSON(in), false
 	for {
 		var e envelope
@@ -146,7 +161,7 @@ func (m *messageReader) take(e envelope) {
 	case e.TestCase != nil:
 		m.cases[e.TestCase.ID] = e.TestCase
 	case e.TestCaseStarted != nil:
-		m.attempts[e.TestCaseStarted.ID] = attempt{e.TestCaseStarted.TestCaseID, map[string]stepResult{}}
+		m.attempts[e.TestCaseStarted.ID] = attempt{e.TestCaseStarted.TestCaseID, map[id]stepResult{}}
 	case e.TestStepFinished != nil:
 		if a, ok := m.attempts[e.TestStepFinished.TestCaseStartedID]; ok {
 			a.results[e.TestStepFinished.TestStepID] = e.TestStepFinished.TestStepResult
@@ -184,13 +199,13 @@ func (m *messageReader) index(n *node) {
 
 func (m *messageReader) scenario(t *testCase, p *pickle, a attempt) Case {
 	c := Case{Scenario: true, File: p.URI, Class: m.titles[p.URI], Name: p.Name}
-	for _, id := range p.AstNodeIDs { // the last is its row
-		c.Line = m.nodes[id].line
+	for _, at := range p.AstNodeIDs { // the last is its row
+		c.Line = m.nodes[at].line
 	}
 	for _, tag := range p.Tags {
 		c.Tags = append(c.Tags, tag.Name)
 	}
-	position := map[string]int{}
+	position := map[id]int{}
 	for i, s := range p.Steps {
 		var at written
 		if position[s.ID] = i; len(s.AstNodeIDs) > 0 {
