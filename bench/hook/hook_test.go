@@ -4,15 +4,12 @@ package hook
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/creack/pty"
 
 	"github.com/pawlspec/pawl/bench/internal/rig"
 )
@@ -56,22 +53,6 @@ func (p project) run(b *testing.B, args ...string) {
 	rig.Command{Dir: p.dir, Env: p.env, Args: args}.Run(b)
 }
 
-// approve answers yes on a terminal, in an environment that is not a coding agent's.
-func (p project) approve(b *testing.B, args ...string) {
-	cmd := exec.Command(rig.Pawl(b), append([]string{"approve"}, args...)...)
-	cmd.Dir, cmd.Env = p.dir, append([]string{"HOME=" + os.Getenv("HOME"), "GOCACHE=" + os.Getenv("GOCACHE"), "TERM=dumb"}, p.env...)
-	terminal, err := pty.Start(cmd)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer func() { _ = terminal.Close() }()
-	fmt.Fprintln(terminal, "y")
-	shown, _ := io.ReadAll(terminal) // a terminal ends with an error
-	if err := cmd.Wait(); err != nil {
-		b.Fatalf("%v\n%s", err, shown)
-	}
-}
-
 // hook sends an event through the shell, as the host does.
 func (p project) hook(b *testing.B, exit int, event, tool string, input map[string]string) rig.Result {
 	payload, err := json.Marshal(map[string]any{"hook_event_name": event, "session_id": "s", "cwd": p.dir, "tool_name": tool, "tool_input": input, "tool_use_id": "1"})
@@ -90,7 +71,7 @@ func large(b *testing.B) project {
 		"quota/quota.go": "package quota\n\nfunc Left(quota, used int) int {\n\treturn 0\n}\n",
 	})
 	p := open(b, dir)
-	p.approve(b, "spec", "quota")
+	rig.Approve(b, p.dir, p.env, "spec", "quota")
 	rest := map[string]string{}
 	for _, name := range []string{"features/quota.feature", ".pawl/approvals/features/quota.feature.jsonl"} {
 		data, err := os.ReadFile(filepath.Join(dir, name))
@@ -103,7 +84,7 @@ func large(b *testing.B) project {
 		}
 	}
 	rig.Write(b, dir, map[string]string{"quota/quota_test.go": test})
-	p.approve(b, "red", "quota")
+	rig.Approve(b, p.dir, p.env, "red", "quota")
 	for i := range files {
 		rest[fmt.Sprintf("data/%d/%d/%d.txt", i/2000, i/50, i)] = fmt.Sprint(i % 50)
 	}

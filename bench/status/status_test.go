@@ -4,16 +4,12 @@ package status
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/creack/pty"
 
 	"github.com/pawlspec/pawl/bench/internal/rig"
 )
@@ -51,7 +47,7 @@ func phases(b *testing.B) map[string]map[string]string {
 		{"done", "done", map[string]string{"quota/a.go": "package a\n\nfunc Left(used int) int { return 10 - used }\n"}},
 	} {
 		if rig.Write(b, dir, step.files); step.approval != "" {
-			approve(b, dir, cache, step.approval)
+			rig.Approve(b, dir, []string{cache}, step.approval, "quota")
 		}
 		found[step.phase] = map[string]string{}
 		for _, name := range []string{featureFile, testFile, ledgerFile} {
@@ -64,25 +60,6 @@ func phases(b *testing.B) map[string]map[string]string {
 }
 
 const config = "[paths]\nfeatures = [\"features/**\"]\n\n[workflow]\napprovals = true\n"
-
-// approve answers yes on a terminal, as the person who has set up this scratch project.
-func approve(b *testing.B, dir, cache, what string) {
-	cmd := exec.Command(rig.Pawl(b), "approve", what, "quota")
-	cmd.Dir, cmd.Env = dir, []string{cache, "TERM=dumb", "GIT_AUTHOR_NAME=bench", "GIT_AUTHOR_EMAIL=bench@example.com"}
-	for _, name := range []string{"PATH", "HOME", "GOCACHE"} {
-		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
-	}
-	terminal, err := pty.Start(cmd)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer func() { _ = terminal.Close() }()
-	fmt.Fprintln(terminal, "y")
-	shown, _ := io.ReadAll(terminal) // a terminal ends with an error
-	if err := cmd.Wait(); err != nil {
-		b.Fatalf("%v\n%s", err, shown)
-	}
-}
 
 var previous = regexp.MustCompile(`"previous":"\w+"`)
 

@@ -267,6 +267,9 @@ func Reopen(ctx context.Context, s *Session, o ReopenOptions) error {
 	if c.Phase == contract.Draft || o.Tests && c.Phase != contract.Red {
 		return outOfTurn(m.board, c, "reopen")
 	}
+	if c.Phase == contract.Done && len(c.Scenarios) == 0 { // it was there before the workflow, so all of it goes back
+		c.Scenarios, c.Others = c.Others, nil
+	}
 	m.say("%s  %s\n", c.Title, c.Path)
 	if m.record.Phase, m.question = contract.Draft, "Reopen it?"; o.Tests {
 		audit, err := m.board.Audit(c)

@@ -95,8 +95,8 @@ func (s *Subject) Scenarios(ctx context.Context) (due []contract.Scenario, excus
 }
 
 // jobs returns all the tests, with the unfinished scenarios that are due.
-func (s *Subject) jobs(ctx context.Context, w *gotest.Workspace) ([]gotest.Job, func(*Suite, event.Example) bool, error) {
-	due, excuse, err := s.Scenarios(ctx)
+func (s *Subject) jobs(ctx context.Context, w *gotest.Workspace) ([]gotest.Job, error) {
+	due, _, err := s.Scenarios(ctx)
 	var places []string
 	for _, sc := range due {
 		places = append(places, event.At(s.Project.Abs(sc.File), sc.Line))
@@ -107,7 +107,7 @@ func (s *Subject) jobs(ctx context.Context, w *gotest.Workspace) ([]gotest.Job, 
 			jobs[i].Select.Story = gotest.StoryOptions{Unfinished: places, AllOutcomes: s.Trial != nil}
 		}
 	}
-	return jobs, excuse, err
+	return jobs, err
 }
 
 // PassingJobs returns the tests that the suite ran, less the examples that it excused.
@@ -120,7 +120,7 @@ func (s *Subject) PassingJobs(ctx context.Context) ([]gotest.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	jobs, _, err := s.jobs(ctx, w)
+	jobs, err := s.jobs(ctx, w)
 	for i, job := range jobs {
 		for _, e := range suite.Excused {
 			if e.Dir == job.Package.Rel {

@@ -74,7 +74,7 @@ func (s golang) run(ctx context.Context, suite *Suite, memory *selector.Memory, 
 		return err
 	}
 	defer os.RemoveAll(options.CoverDir) //nolint:errcheck // swept later if this fails
-	jobs, _, err := s.jobs(ctx, w)
+	jobs, err := s.jobs(ctx, w)
 	if err != nil {
 		return err
 	}
