@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -127,16 +126,9 @@ func complete(parts []part) error {
 }
 
 func readPart(path string) (p part, err error) {
-	f, err := os.Open(path)
+	data, err := store.ReadFile(path, maxPart)
 	if err != nil {
 		return p, errors.Unwrap(err)
-	}
-	defer f.Close() //nolint:errcheck // only read
-	data, err := io.ReadAll(io.LimitReader(f, maxPart+1))
-	if err != nil {
-		return p, errors.Unwrap(err)
-	} else if len(data) > maxPart {
-		return p, fmt.Errorf("it is over %d MB; use more shards", maxPart>>20)
 	}
 	return parsePart(data)
 }

@@ -51,6 +51,10 @@ func (r *Repo) Base(ctx context.Context, rev string, cache store.Cache) (Base, e
 		return Base{}, err
 	}
 	branch := cmp.Or(r.Branch(ctx), os.Getenv("CI_COMMIT_BRANCH"))
+	upstream := "@{upstream}"
+	if branch == "" && name != "" && !InCI() && r.Commit(ctx, "refs/heads/"+name) == head { // detaching lets no commit off
+		branch, upstream = name, name+upstream
+	}
 	if name != "" && branch != name {
 		if fork := r.forkPoint(ctx, refs...); fork != "" {
 			return Base{fork, "fork point from " + name}, nil
@@ -69,13 +73,15 @@ func (r *Repo) Base(ctx context.Context, rev string, cache store.Cache) (Base, e
 	if InCI() && r.Shallow {
 		return Base{}, event.Misusef(deepen, "the base is missing: this clone is shallow")
 	}
-	if fork := r.forkPoint(ctx, "@{upstream}"); fork != "" {
+	if fork := r.forkPoint(ctx, upstream); fork != "" {
 		return Base{fork, "upstream of " + branch}, nil
 	}
 	if passed, ok := cache.Get(passedEntry); ok {
 		if fork := r.forkPoint(ctx, string(passed)); fork != "" {
 			return Base{fork, "last commit at which check passed"}, nil
 		}
+	} else if _, err := os.Stat(cache.Path(passedEntry)); err == nil { // HEAD would let off whatever was committed since
+		return Base{}, event.Misusef("give --base REV, or delete "+cache.Path(passedEntry)+" to judge from HEAD", "the record of the last commit at which check passed is damaged")
 	}
 	return Base{head, "HEAD"}, nil
 }

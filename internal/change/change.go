@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/pawlspec/pawl/internal/event"
 )
 
 // MaxFile is the size in bytes past which a changed file's content is not read.
@@ -147,6 +149,8 @@ func read(path string) ([]byte, error) {
 		return []byte(target), err
 	case !info.Mode().IsRegular():
 		return nil, nil
+	case info.Size() > MaxFile && filepath.Ext(path) == ".go": // it would be built, and not judged
+		return nil, event.Misusef("split it, or move its data to a file that it embeds", "%s is over the limit of %d MiB for a changed Go file", path, MaxFile>>20)
 	case info.Size() > MaxFile:
 		return []byte{}, nil
 	}

@@ -67,6 +67,11 @@ func makeLink(target, link string) error {
 	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 		return err
 	}
+	if now, err := os.Readlink(link); err == nil && now == target {
+		return nil
+	} else if !errors.Is(err, fs.ErrNotExist) { // damaged, or turned into a copy by whatever restored the cache
+		_ = os.RemoveAll(link)
+	}
 	if err := os.Symlink(target, link); !errors.Is(err, fs.ErrExist) {
 		return err
 	}

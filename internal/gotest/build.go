@@ -139,7 +139,7 @@ func (b *builder) reuse(packages []*Package, w way) map[string]*Binary {
 		flags := own.args()
 		binary := &Binary{Package: p, Key: b.keyer.binary(p, flags), workspace: b.Workspace, covered: hasFlag(flags, "-coverpkg")}
 		binary.Path = b.Project.Shared.Path("bin", store.Digest(p.Dir)[:16], binary.Key, filepath.Base(p.Dir)+".test"+exeSuffix(b.module.GOOS))
-		if _, err := os.Stat(binary.Path); err != nil {
+		if info, err := os.Stat(binary.Path); err != nil || !info.ModTime().Equal(seal(info)) {
 			stale[p.ImportPath] = binary
 			continue
 		}
@@ -250,6 +250,9 @@ func (b *builder) goTest(ctx context.Context, stale map[string]*Binary, flags []
 	}
 	var failures []BuildFailure
 	for _, name := range slices.Sorted(maps.Keys(stopped)) {
+		if err := starved(outputs[name]); err != nil {
+			return nil, err
+		}
 		path, _, _ := strings.Cut(name, " ")
 		if path == "testing" || path == "internal/pawlinputs" {
 			return nil, b.module.unsupported("does not take pawl's patch:\n" + outputs[name])
@@ -274,20 +277,31 @@ func (b *builder) keep(binary *Binary, scratch string) error {
 		binary.Key = filepath.Base(scratch) + "-" + strconv.FormatInt(time.Now().UnixNano(), 10)
 		binary.Path = filepath.Join(keys, binary.Key, filepath.Base(binary.Path))
 	}
+	built := filepath.Join(scratch, store.Digest(binary.Package.Dir))
 	if !binary.Package.HasTests() { // an empty file says that it compiles
-		return store.Cache(filepath.Dir(binary.Path)).PutFile(filepath.Base(binary.Path), nil)
+		if err := store.Cache(scratch).PutFile(filepath.Base(built), nil); err != nil {
+			return err
+		}
 	}
-	if err := os.MkdirAll(filepath.Dir(binary.Path), 0o700); err != nil {
-		return err
-	}
-	if err := os.Rename(filepath.Join(scratch, store.Digest(binary.Package.Dir)), binary.Path); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(built)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the tests of %s went away while they were being built; run again", binary.Package.ImportPath)
 	} else if err != nil {
 		return err
 	}
-	b.ready(binary)
+	_ = os.Chtimes(built, time.Time{}, seal(info)) // at worst it is built again next time
+	if err := errors.Join(os.MkdirAll(filepath.Dir(binary.Path), 0o700), os.Rename(built, binary.Path)); err != nil {
+		return err
+	}
+	if binary.Package.HasTests() {
+		b.ready(binary)
+	}
 	return nil
 }
+
+// seal is the time that a kept binary of this size is given. Any write to it, or loss of
+// its end, breaks the match, and the test costs no read.
+func seal(info fs.FileInfo) time.Time { return time.Unix(1_500_000_000+2*(info.Size()%100_000_000), 0) }
 
 const keepArg = "--keep-test-binary"
 

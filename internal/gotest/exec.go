@@ -123,6 +123,9 @@ func (b *Binary) start(ctx context.Context, o ExecOptions, emit func(event.Examp
 		a.exit = err.Error()
 	}
 	a.killed = errors.Is(running.Err(), context.DeadlineExceeded)
+	if a.exit != "" && ctx.Err() == nil {
+		return a, roomIn(o.Scratch)
+	}
 	return a, ctx.Err()
 }
 

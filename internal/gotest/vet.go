@@ -25,6 +25,9 @@ func (w *Workspace) Vet(ctx context.Context, packages []*Package) ([]Diagnostic,
 		cmd.Stdout, cmd.Stderr = &output, &output
 		err := cmd.Run()
 		objections, rest := w.objections(output.String())
+		if err := starved(rest); err != nil {
+			return nil, err
+		}
 		var broken []Diagnostic
 		if err != nil {
 			broken = Diagnostics(w.tidy(m, rest))

@@ -95,7 +95,7 @@ func Resolve(project config.AI, userFile string, getenv func(string) string) (Se
 
 func readUserFile(path string) (userConfig, error) {
 	var user userConfig
-	data, err := os.ReadFile(path)
+	data, err := store.ReadFile(path, config.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return user, nil
 	} else if err != nil {

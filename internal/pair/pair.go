@@ -20,6 +20,7 @@ import (
 	"github.com/pawlspec/pawl/internal/pair/gate"
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/report"
+	"github.com/pawlspec/pawl/internal/store"
 )
 
 // Options are what the command line gives to each of this package's commands.
@@ -76,7 +77,7 @@ func Open(ctx context.Context, s *app.Session, o Options) (*Pair, error) {
 	settings, err := model.Resolve(project.Config.AI, model.UserFile(), os.Getenv)
 	switch {
 	case o.Replay != "":
-		data, err := os.ReadFile(project.Typed(o.Replay))
+		data, err := store.ReadFile(project.Typed(o.Replay), store.MaxFile)
 		if err != nil {
 			return nil, event.Misusef("give --replay the .jsonl file of a recording", "cannot read the recording: %v", err)
 		}

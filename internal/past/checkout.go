@@ -3,12 +3,15 @@ package past
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/pawlspec/pawl/internal/change"
 	"github.com/pawlspec/pawl/internal/project"
 	"github.com/pawlspec/pawl/internal/store"
 )
@@ -67,6 +70,8 @@ func (p *Past) checkout(ctx context.Context, files map[string][]byte) (*project.
 		if err = root.RemoveAll(name); err == nil && data != nil {
 			if err = root.MkdirAll(filepath.Dir(name), 0o777); err == nil && mode&fs.ModeSymlink != 0 {
 				err = root.Symlink(string(data), name)
+			} else if err == nil && len(data) == 0 && info != nil && info.Size() > change.MaxFile { // the change does not hold it
+				err = copyLarge(root, name, p.project.Abs(path), mode.Perm()|0o600)
 			} else if err == nil {
 				err = root.WriteFile(name, data, mode.Perm()|0o600)
 			}
@@ -76,6 +81,20 @@ func (p *Past) checkout(ctx context.Context, files map[string][]byte) (*project.
 		}
 	}
 	return &copied, nil
+}
+
+func copyLarge(root *os.Root, name, from string, perm fs.FileMode) error {
+	src, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer src.Close() //nolint:errcheck // only read
+	dst, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(dst, src)
+	return errors.Join(err, dst.Close())
 }
 
 // copyUntracked adds what a build needs and git does not hold: ignored Go files and

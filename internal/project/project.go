@@ -52,7 +52,7 @@ func Open(ctx context.Context, dir, configFile string) (*Project, error) {
 	if configFile != "" {
 		p.ConfigFile = p.Rel(p.Typed(configFile))
 	}
-	data, err := os.ReadFile(p.Abs(p.ConfigFile))
+	data, err := store.ReadFile(p.Abs(p.ConfigFile), config.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) && configFile == "" {
 		return p, nil
 	}

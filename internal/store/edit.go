@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // An Edit turns one file's content from Old into New. Nil stands for no file,
@@ -60,7 +62,7 @@ func (t Tree) Abs(path string) string {
 
 // Read returns a file's content, or nil if there is no such file.
 func (t Tree) Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(t.Abs(path))
+	data, err := ReadFile(t.Abs(path), MaxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -125,6 +127,7 @@ func (t Tree) undo() error {
 		return nil
 	}
 	for _, e := range slices.Backward(j.Edits) {
+		t.removeDrafts(e)
 		if now, err := t.Read(e.Path); err == nil && same(now, e.New) {
 			if err := t.put(e, e.Old); err != nil {
 				return fmt.Errorf("undoing an unfinished write: %w", err)
@@ -132,6 +135,26 @@ func (t Tree) undo() error {
 		}
 	}
 	return os.Remove(t.Cache.Path(journalName))
+}
+
+// removeDrafts removes what WriteFile had made for an edit before it could give the file its
+// name: folders, and files named with a dot, that name and a random number.
+func (t Tree) removeDrafts(e Edit) {
+	path := Resolve(t.Abs(e.Path))
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		number, ok := strings.CutPrefix(entry.Name(), "."+filepath.Base(path))
+		if _, err := strconv.ParseUint(number, 10, 64); !ok || err != nil {
+			continue
+		}
+		draft := filepath.Join(filepath.Dir(path), entry.Name())
+		if data, err := t.Read(draft); err == nil && (bytes.HasPrefix(e.New, data) || bytes.HasPrefix(e.Old, data)) {
+			_ = os.Remove(draft) // at worst it stays
+		}
+	}
+	if e.Old == nil {
+		t.prune(filepath.Dir(path))
+	}
 }
 
 func (t Tree) put(e Edit, data []byte) error {
@@ -146,13 +169,16 @@ func (t Tree) put(e Edit, data []byte) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
+	t.prune(filepath.Dir(path))
+	return nil
+}
+
+// prune removes a folder of the tree if it is empty, and then those above it.
+func (t Tree) prune(dir string) {
+	for ; ; dir = filepath.Dir(dir) {
 		rel, inside := Inside(t.Root, dir)
-		if info, _ := os.Lstat(dir); !inside || rel == "." || info == nil || !info.IsDir() {
-			return nil
-		}
-		if removed := os.Remove(dir) == nil; !removed { // it holds something else
-			return nil
+		if info, _ := os.Lstat(dir); !inside || rel == "." || info == nil || !info.IsDir() || os.Remove(dir) != nil {
+			return
 		}
 	}
 }

@@ -51,6 +51,16 @@ func TestTheNextPawlUndoesAKilledOnesWrite(t *testing.T) {
 	holds(t, tree, "a", "old")
 }
 
+func TestTheNextPawlRemovesAKilledOnesDraftsAndNothingElse(t *testing.T) {
+	tree := treeWith(t, "new/deep/.a123", "half")
+	edits := []Edit{{Path: "new/deep/a", New: []byte("half written")}, {Path: "b", New: []byte("ours")}}
+	err := errors.Join(WriteFile(tree.Abs(".b1"), []byte("theirs"), 0o666), Save(tree.Cache, journalName, journal{Version: 1, Edits: edits}), tree.Recover(t.Context()))
+	if _, statErr := os.Stat(tree.Abs("new")); err != nil || statErr == nil {
+		t.Errorf("got %v, and the folder is there", err)
+	}
+	holds(t, tree, ".b1", "theirs")
+}
+
 func TestADamagedCacheEntryIsAMiss(t *testing.T) {
 	cache := Cache(t.TempDir())
 	if err := errors.Join(cache.Put("a", []byte("passed")), os.Truncate(cache.Path("a"), 35)); err != nil {

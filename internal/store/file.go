@@ -3,8 +3,10 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -32,7 +34,37 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, data, perm)
+	err := maybe.WriteFile(path, data, perm)
+	if draft, ok := errors.AsType[*fs.PathError](err); ok { // it names a file that the user never heard of
+		return &fs.PathError{Op: "write", Path: path, Err: draft.Err}
+	}
+	return err
+}
+
+// MaxFile is the size in bytes of the largest file that Tree.Read takes.
+const MaxFile = 128 << 20
+
+// ReadFile is os.ReadFile for a file of at most limit bytes, a whole number of MiB.
+// It refuses a larger one unread, and a device or a pipe once it has given that much.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() <= limit {
+		data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+		if n, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+			return nil, err
+		} else if n <= limit {
+			return data.Bytes(), nil
+		}
+	}
+	return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("it is over the limit of %d MiB", limit>>20)}
 }
 
 // Text decodes a file as an editor saved it, with or without a byte order mark.
