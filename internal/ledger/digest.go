@@ -42,12 +42,15 @@ func meaning(path string, data []byte) (string, []string) {
 	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), nil
 }
 
-// withoutPhaseTags drops @draft and @wip from lines of tags, outside doc strings.
+// withoutPhaseTags drops @draft and @wip from lines of tags, and spaces from the ends of lines, outside doc strings.
 func withoutPhaseTags(path, text string) (string, []string) {
 	var kept, dropped []string
 	fence := ""
 	for line := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n") {
 		bare := strings.TrimSpace(line)
+		if fence == "" || strings.HasPrefix(bare, fence) { // editors trim these as they save
+			line = strings.TrimRight(line, " \t")
+		}
 		switch {
 		case fence != "":
 			if strings.HasPrefix(bare, fence) {
@@ -70,7 +73,7 @@ func withoutPhaseTags(path, text string) (string, []string) {
 		}
 		kept = append(kept, line)
 	}
-	return strings.Join(kept, "\n"), dropped
+	return strings.TrimRight(strings.Join(kept, "\n"), "\n"), dropped
 }
 
 // editsFolder has a file for each approved edit, so that no two branches write the same one.

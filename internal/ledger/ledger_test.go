@@ -21,6 +21,8 @@ func TestADigestIgnoresOnlyWhatCarriesNoMeaning(t *testing.T) {
 	}{
 		{"a.feature", feature, "@draft @wip\n" + feature, true},
 		{"a.feature", feature, "\ufeff" + strings.ReplaceAll(strings.Replace(feature, "@billing", "@wip @billing", 1), "\n", "\r\n"), true},
+		{"a.feature", feature, strings.Replace(feature, "text\n", "text \t\n", 1) + "  \n", true},
+		{"a.feature", feature, strings.Replace(feature, "a\n", "a \n", 1), false},
 		{"a.feature", feature, "@holds\n" + feature, false},
 		{"a.feature", feature, strings.Replace(feature, "      a\n", "      a\n      @wip\n", 1), false},
 		{"a.go", code, "// Package a.\npackage a\nimport \"a\"\nimport \"b\"\nvar x = []int{\n\t0xF, // fifteen\n}\n", true},

@@ -168,3 +168,18 @@ func FuzzMerge(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAChangeIsJudgedWhateverItsOtherFilesHold(f *testing.F) {
+	f.Add("schema: mine\nrules: {specs: [a]}\n", "name: mine\nversion: 1\nartifacts:\n- {id: a, generates: a.md, requires: [a]}\n", "## 1. A\n- [x] 1.1 a\n- [] 1.1 b\n")
+	empty := project(f, nil)
+	f.Fuzz(func(t *testing.T, config, schema, tasks string) {
+		p := Of(empty.With(map[string][]byte{
+			empty.Path("config.yaml"): append([]byte{}, config...), empty.Path("changes/c/.openspec.yaml"): append([]byte{}, config...),
+			empty.Path("schemas/mine/schema.yaml"): append([]byte{}, schema...),
+			empty.Path("changes/c/tasks.md"):       append([]byte{}, tasks...), empty.Path("changes/c/proposal.md"): append([]byte{}, tasks...),
+		}))
+		if issues := p.Issues(t.Context(), Item{ID: "c", Kind: ChangeKind}); !issues.Fail(false) && !p.SkipsSpecs("c") && !strings.Contains(config, "mine") {
+			t.Errorf("a change with no delta passes: %v", issues)
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/pawlspec/pawl/internal/event"
 )
@@ -85,7 +86,24 @@ func (a *agent) write(e event.Event) {
 	if fields[0] == '}' {
 		comma = ""
 	}
-	fmt.Fprintf(a.w, `{"v":%d,"event":%q%s%s`, event.Version, e.Event(), comma, fields)
+	fmt.Fprintf(a.w, `{"v":%d,"event":%q%s%s`, event.Version, e.Event(), comma, inertJSON(fields))
+}
+
+// inertJSON escapes the characters that JSON allows in a string and a terminal would act on.
+func inertJSON(line []byte) []byte {
+	active := func(r rune) bool { return r >= 0x7f && r != utf8.RuneError && hostile(r) }
+	if !bytes.ContainsFunc(line, active) {
+		return line
+	}
+	var out []byte
+	for _, r := range string(line) {
+		if active(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
 }
 
 // lean drops what an agent does not need in order to act.

@@ -259,7 +259,7 @@ func FuzzHostileTextStaysText(f *testing.F) {
 			}
 		}
 		for line := range strings.Lines(play(t, "agent", Options{}, events...)) {
-			if !json.Valid([]byte(line)) || !utf8.ValidString(line) {
+			if !json.Valid([]byte(line)) || !utf8.ValidString(line) || strings.ContainsFunc(strings.ReplaceAll(line, "\ufffd", ""), hostile) {
 				t.Errorf("agent wrote %q", line)
 			}
 		}

@@ -16,6 +16,9 @@ import (
 // and outlines are multiplied out.
 const MaxSteps = 2_000_000
 
+// MaxText is the number of bytes that they may come to, with the tags that each inherits.
+const MaxText = 256 << 20
+
 // A compiler walks a feature in step with the pickles that Gherkin made of it.
 type compiler struct {
 	file    *File
@@ -35,6 +38,9 @@ func compile(f *File, lastLine int, newID func() string) error {
 	feature := f.Document.Feature
 	if size(feature.Children, 0) > MaxSteps {
 		return &Error{f.Path, 1, fmt.Sprintf("the scenarios come to more than %d steps; split the file", MaxSteps)}
+	}
+	if bulk(feature.Children, tagBulk*len(feature.Tags)) > MaxText {
+		return &Error{f.Path, 1, fmt.Sprintf("the scenarios come to more than %d MiB of text; split the file", MaxText>>20)}
 	}
 	f.Title, f.Line, f.Tags = feature.Name, int(feature.Location.Line), tagNames(feature.Tags)
 	c := compiler{file: f, pickles: gherkin.Pickles(*f.Document, f.Document.Uri, newID)}
@@ -61,6 +67,90 @@ func size(children []*messages.FeatureChild, background int) (steps int) {
 		}
 	}
 	return steps
+}
+
+// tagBulk and cellBulk are about the memory that a scenario takes for a tag and a table's cell.
+const tagBulk, cellBulk = 64, 48
+
+// bulk estimates the bytes of the scenarios once they are multiplied out. It stops past MaxText.
+func bulk(children []*messages.FeatureChild, inherited int) (total int) {
+	for _, child := range children {
+		switch {
+		case total > MaxText:
+			return total
+		case child.Background != nil:
+			_, cells := textOf(child.Background.Steps)
+			inherited += cellBulk * cells
+		case child.Rule != nil:
+			total += bulk(childrenOf(child.Rule), inherited+tagBulk*len(child.Rule.Tags))
+		case len(child.Scenario.Examples) == 0:
+			total += inherited
+		default:
+			text, cells := textOf(child.Scenario.Steps)
+			for _, table := range child.Scenario.Examples {
+				total += rowsBulk(table, child.Scenario.Name+text, inherited+cellBulk*cells+tagBulk*(len(child.Scenario.Tags)+len(table.Tags)))
+			}
+		}
+	}
+	return total
+}
+
+func rowsBulk(table *messages.Examples, text string, fixed int) (total int) {
+	if len(table.TableBody) == 0 {
+		return 0
+	}
+	uses := placeholders(text)
+	for _, row := range table.TableBody {
+		// Columns are filled in from the left, so a cell may bring in those after it.
+		filled := map[string]int{}
+		size := func(text string, uses map[string]int) int {
+			n := len(text)
+			for name, times := range uses {
+				n = min(n+times*filled[name], MaxText+1)
+			}
+			return n
+		}
+		for i, cell := range slices.Backward(row.Cells) {
+			filled[table.TableHeader.Cells[i].Value] = size(cell.Value, placeholders(cell.Value))
+		}
+		if total += fixed + size(text, uses); total > MaxText {
+			break
+		}
+	}
+	return total
+}
+
+// placeholders counts each <name> in a text.
+func placeholders(text string) map[string]int {
+	if !strings.Contains(text, "<") {
+		return nil
+	}
+	uses := map[string]int{}
+	for part := range strings.SplitSeq(text, "<") {
+		if name, _, ok := strings.Cut(part, ">"); ok {
+			uses[name]++
+		}
+	}
+	return uses
+}
+
+func textOf(steps []*messages.Step) (text string, cells int) {
+	var b strings.Builder
+	for _, step := range steps {
+		if b.WriteString(step.Text); step.DocString != nil {
+			b.WriteString(step.DocString.MediaType + step.DocString.Content)
+		}
+		if step.DataTable == nil {
+			continue
+		}
+		for _, row := range step.DataTable.Rows {
+			for _, cell := range row.Cells {
+				b.WriteString(cell.Value)
+			}
+			cells += len(row.Cells)
+		}
+	}
+	return b.String(), cells
 }
 
 func childrenOf(rule *messages.Rule) []*messages.FeatureChild {

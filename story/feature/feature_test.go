@@ -128,6 +128,19 @@ func TestAMalformedFeatureNamesItsLineAndCause(t *testing.T) {
 	}
 }
 
+func TestASmallFileThatWouldFillMemoryIsRefused(t *testing.T) {
+	const head = "Feature: x\nScenario Outline: y\n"
+	for _, text := range []string{
+		head + "Then " + strings.Repeat("<a>", 30000) + "\nExamples:\n|a|\n" + strings.Repeat("|"+strings.Repeat("x", 1000)+"|\n", 100),
+		head + "Then <a>\nExamples:\n|a|b|c|\n|" + strings.Repeat("<b>", 1000) + "|" + strings.Repeat("<c>", 1000) + "|" + strings.Repeat("x", 1000) + "|\n",
+		strings.Repeat("@t ", 5000) + "\nFeature: x\n" + strings.Repeat("Scenario: y\n", 5000),
+	} {
+		if _, err := feature.Parse("a.feature", []byte(text)); err == nil || !strings.Contains(err.Error(), "more than 256 MiB") {
+			t.Errorf("%.60q: got %v", text, err)
+		}
+	}
+}
+
 func TestAnOutlineWithoutRowsIsStillListed(t *testing.T) {
 	f := parse(t, "a.feature", "Feature: x\nScenario Outline: y\nThen <z>\nExamples:\n|z|\n")
 	same(t, outline(f), "2 x/y []\n")
