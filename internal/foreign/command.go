@@ -100,7 +100,7 @@ func (r *Runner) execute(ctx context.Context, command, line string, read func(*F
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	cmd := process.Shell(limited, strings.ReplaceAll(expand(line, "{report}", report), keptBrace, "{"))
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.project.Root, r.environment(scratch), output, output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.project.Root, append(r.environment(scratch), recognise(r.project.Tree, command).env...), output, output
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("starting `%s`: %w", command, err)
 	}

@@ -104,6 +104,7 @@ func (s *survey) fill(l Language) {
 	s.adopt("test_acceptance", imported.Commands.TestAcceptance, &s.Commands.TestAcceptance)
 	for _, gap := range []struct{ command, what string }{
 		{s.Commands.TestUnit + s.Commands.TestAcceptance, "no test runner was found: set commands.test_unit to a command that writes JUnit XML to {report}"},
+		{s.Commands.TestAcceptance, "no runner of features was found, so write contracts as OpenSpec changes (pawl init --openspec), whose scenarios plain tests claim"},
 		{s.Commands.Build, "no compiler or type checker was found, so the build check is skipped until commands.build is set"},
 		{s.Commands.Coverage, "no coverage tool was found, so that check is skipped until commands.coverage writes LCOV, Cobertura or JaCoCo to {report}"},
 		{s.Commands.Mutation, "no mutation tool was found, so that check is skipped until commands.mutation writes a Stryker report to {report}"},

@@ -24,12 +24,14 @@ type tool struct {
 	only func(targets []Target) []string
 	// finished are arguments that leave out @draft and @wip scenarios.
 	finished []string
+	// env keeps it from writing a missing snapshot, which would change the tree and pass.
+	env []string
 }
 
 // tools is the table of runners.
 func tools() []tool {
 	return []tool{
-		{name: "vitest", words: []string{"vitest"}, report: "--reporter=junit --outputFile.junit={report}", only: byPattern},
+		{name: "vitest", words: []string{"vitest"}, report: "--reporter=junit --outputFile.junit={report}", only: byPattern, env: []string{"CI=true", "UPDATE_SNAPSHOT="}},
 		{name: "jest", words: []string{"jest"}, report: "--ci --json --testLocationInResults --outputFile={report}", only: func(targets []Target) []string {
 			return append([]string{"--runTestsByPath"}, byPattern(targets)...)
 		}},
@@ -39,7 +41,7 @@ func tools() []tool {
 		{name: "behave", words: []string{"behave"}, report: "--format json --outfile {report} --format progress2", gherkin: true, only: byLine,
 			finished: []string{"--tags=-@draft", "--tags=-@wip"}},
 		{name: "pytest", words: []string{"pytest"}, report: "--continue-on-collection-errors --junitxml={report}", only: byNodeID},
-		{name: "cargo", words: []string{"cargo test", "cargo nextest"}, only: byPath},
+		{name: "cargo", words: []string{"cargo test", "cargo nextest"}, only: byPath, env: []string{"INSTA_UPDATE=no"}},
 		{name: "maven", words: []string{"mvn", "mvnw"}, only: func(targets []Target) []string {
 			if names := byMethod(targets, "#"); names != nil {
 				return []string{"-Dtest=" + strings.Join(names, ","), "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"}
