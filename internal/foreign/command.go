@@ -99,7 +99,11 @@ func (r *Runner) execute(ctx context.Context, command, line string, read func(*F
 	limit := cmp.Or(r.Timeout, configured, defaultTimeout)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd := process.Shell(limited, strings.ReplaceAll(expand(line, "{report}", report), keptBrace, "{"))
+	cmd, release, err := process.Tethered(limited, strings.ReplaceAll(expand(line, "{report}", report), keptBrace, "{"))
+	if err != nil {
+		return err
+	}
+	defer release()
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.project.Root, append(r.environment(scratch), recognise(r.project.Tree, command).env...), output, output
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("starting `%s`: %w", command, err)
@@ -144,9 +148,9 @@ func (r *Runner) standingReports() map[string]time.Time {
 	if len(globs) == 0 {
 		return nil
 	}
-	_ = fs.WalkDir(os.DirFS(r.project.Root), ".", func(file string, d fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(r.project.Root), ".", func(file string, d fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case d == nil: // what cannot be read holds no report
 		case d.IsDir() && (installed(d.Name()) || slices.Contains([]string{"classes", "test-classes", "debug", "release", "deps"}, d.Name())):
 			if !slices.ContainsFunc(globs, func(glob string) bool { return strings.Contains(glob, d.Name()+"/") }) {
 				return fs.SkipDir

@@ -98,12 +98,12 @@ func (l lender) copy(rel string) error {
 		if err == nil && d.IsDir() && (installed(d.Name()) || d.Name() == "target") {
 			return fs.SkipDir
 		} else if err != nil || !d.Type().IsRegular() || d.Name() == ".git" {
-			return nil //nolint:nilerr // what cannot be read cannot be needed
+			return nil // what cannot be read cannot be needed
 		}
 		inner, _ := store.Inside(l.from, file)
 		info, err := d.Info()
 		if err != nil || info.Size() > change.MaxFile {
-			return nil //nolint:nilerr // as above
+			return nil
 		}
 		root, ok := l.free(inner)
 		if !ok {

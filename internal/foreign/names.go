@@ -210,9 +210,9 @@ func installed(name string) bool {
 
 // walk lists the project's own files, short of what was installed or built.
 func walk(tree store.Tree) (files []string) {
-	_ = fs.WalkDir(os.DirFS(tree.Root), ".", func(file string, d fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(tree.Root), ".", func(file string, d fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case d == nil:
 		case !d.IsDir():
 			files = append(files, file)
 		case installed(d.Name()), slices.Contains([]string{"target", "build", "_build", "deps", "dist"}, d.Name()) && !strings.Contains(file, "src/") && !strings.Contains(file, "test"):

@@ -22,11 +22,11 @@ func pattern(expr string) func() *regexp.Regexp {
 
 // What the first line of a failure says of its kind.
 var (
-	assertion = pattern(`^([\w.$]*(Assert\w*|ComparisonFailure|TestFailedException|MultipleFailures\w*|ExpectationNotMet\w*)\b|assert\b|(ASSERT FAILED|Assertion Failed)|Failed: |` +
+	assertion = pattern(`^([\w.$:]*(Assert\w*|ComparisonFailure|TestFailedException|MultipleFailures\w*|ExpectationNotMet\w*)\b|assert\b|(ASSERT FAILED|Assertion Failed)|Failed: |` +
 		`(Error: )?(expect\(|expect\.|expected |Snapshot |promise (resolved|rejected)|Missing expected)|org\.mockito\.exceptions\.verification|\[XPASS\(strict\)\])`)
 	unloadable = pattern(`^(ModuleNotFoundError|ImportError|SyntaxError|IndentationError|[\w.]*(NoClassDefFoundError|ClassNotFoundException))\b|^Error.*(Cannot find (module|package)|Failed to (load|resolve))`)
 	timedOut   = pattern(`(?i)^(\w+: )?(thrown: ")?((test|hook|function) timed out|exceeded timeout|timeout\b)|^(\*\* \()?[\w.]*(TestTimedOutException|ExUnit\.TimeoutError)|^test timeout`)
-	thrown     = pattern(`^(\*\* \(|\(|thrown: )|^[\w.$]*(Error|Exception|Throwable|Exit|Interrupt)\b|^[a-z_][\w.]*\.[A-Z]\w*:`)
+	thrown     = pattern(`^(\*\* \(|\(|thrown: )|^[\w.$]*(Error|Exception|Throwable|Exit|Interrupt)\b|^[a-z_][\w.]*\.[A-Z]\w*(:|$)|^[A-Z][a-z]+[A-Z]\w*(: |$)`)
 	framed     = pattern(`File "([^"]+)", line (\d+)|at (?:\S+/)?([\w.$]+)\.[^.(\n]+\(([\w$]+\.\w+):(\d+)\)|\((\S[^()\n]*\.\w+):(\d+):\d+\)|([^\s():"'<>]*(?::[/\\][^\s():"']*)?\.\w+):(\d+)`)
 	// exUnitHeading is the number, name and place with which ExUnit begins a failure.
 	exUnitHeading = pattern(`^\d+\) .*\n +\S+\.exs:\d+\n +`)
