@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ func (c *cli) hook() *cobra.Command {
 		ValidArgs: host.Names(),
 		Args:      cobra.ArbitraryArgs,
 		Run: func(cmd *cobra.Command, args []string) {
+			debug.SetGCPercent(400) // most hooks then end before the first collection
 			o.Host, o.Dir = strings.Join(args, " "), c.dir
 			c.code = hook.Main(cmd.Context(), o)
 		},

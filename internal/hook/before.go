@@ -37,17 +37,20 @@ func (c *call) before(ctx context.Context) (answer host.Answer, err error) {
 		return host.Answer{}, c.broken
 	}
 	err = c.update(ctx, func(m *memory) error {
-		g, err := c.survey(ctx, m)
-		if err != nil {
+		g, err := c.guard(ctx, m)
+		if err == nil {
+			answer, err = c.judge(ctx, g, plan)
+		}
+		if err != nil || answer.Refusal != "" || len(plan.Commits) > 0 {
+			return err
+		}
+		if err := c.remember(ctx, m, g, m.Wrote); err != nil {
 			return err
 		}
 		// Until the files are put back, the rules that they hold cannot be trusted.
-		if slices.ContainsFunc(m.Tampered, func(t tampering) bool { return t.Rules }) && !plan.Repairs {
+		if m.settle(); slices.ContainsFunc(m.Tampered, func(t tampering) bool { return t.Rules }) && !plan.Repairs {
 			answer.Refusal = "nothing more may be changed for now.\n" + c.describe(m.Tampered)
 			return nil
-		}
-		if answer, err = c.judge(ctx, g, plan); err != nil || answer.Refusal != "" || len(plan.Commits) > 0 {
-			return err
 		}
 		return c.begin(m, plan)
 	})
