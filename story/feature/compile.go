@@ -110,7 +110,8 @@ func rowsBulk(table *messages.Examples, text string, fixed int) (total int) {
 			}
 			return n
 		}
-		for i, cell := range slices.Backward(row.Cells) {
+		for i := len(row.Cells) - 1; i >= 0; i-- {
+			cell := row.Cells[i]
 			filled[table.TableHeader.Cells[i].Value] = size(cell.Value, placeholders(cell.Value))
 		}
 		if total += fixed + size(text, uses); total > MaxText {
@@ -126,7 +127,7 @@ func placeholders(text string) map[string]int {
 		return nil
 	}
 	uses := map[string]int{}
-	for part := range strings.SplitSeq(text, "<") {
+	for _, part := range strings.Split(text, "<") {
 		if name, _, ok := strings.Cut(part, ">"); ok {
 			uses[name]++
 		}
