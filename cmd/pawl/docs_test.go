@@ -36,6 +36,7 @@ import (
 //	follow CODE TEXT [TYPED]  run commands through the next that holds TEXT, which must exit with CODE.
 //	                          With TYPED, that one gets a terminal
 //	before TEXT               run the commands before that one
+//	leave TEXT                the same, and pass over that one; a comment says why it cannot run here
 //	means OLD NEW             replace OLD in the commands and output that follow, as for an id
 //	capture NAME REGEXP       set a variable to the first match in stdout
 //	shows TEXT                stdout has the lines of the block that holds TEXT
@@ -70,7 +71,7 @@ func TestDocs(t *testing.T) {
 			return setup(env)
 		}
 		for name, f := range map[string]func(*reader, *testscript.TestScript, []string){
-			"follow": (*reader).follow, "before": (*reader).before, "finish": (*reader).finish,
+			"follow": (*reader).follow, "before": (*reader).before, "leave": (*reader).leave, "finish": (*reader).finish,
 			"means": (*reader).means, "capture": (*reader).capture, "shows": (*reader).shows,
 		} {
 			params.Cmds[name] = func(ts *testscript.TestScript, _ bool, args []string) { f(readers[ts.Name()], ts, args) }
@@ -201,6 +202,11 @@ func (r *reader) before(ts *testscript.TestScript, args []string) {
 func (r *reader) follow(ts *testscript.TestScript, args []string) {
 	r.before(ts, args[1:])
 	r.next(ts, args[0], strings.Join(args[2:], ""))
+}
+
+func (r *reader) leave(ts *testscript.TestScript, args []string) {
+	r.before(ts, args)
+	r.left = r.left[1:]
 }
 
 func (r *reader) finish(ts *testscript.TestScript, _ []string) {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,30 +54,9 @@ func Edited(ctx context.Context, p *project.Project, c *change.Change) []event.F
 	var slow sync.WaitGroup
 	defer slow.Wait()
 	defer cancel()
-	slow.Go(func() {
-		_ = event.Safely(func() error { // what stops these, the gate reports
-			w, err := s.workspace.get(func() (*gotest.Workspace, error) {
-				return gotest.Load(ctx, p, gotest.LoadOptions{Patterns: dirs, Sealed: true})
-			})
-			if err != nil {
-				return err
-			}
-			slow.Go(func() {
-				_ = event.Safely(func() error {
-					r, err := lint(ctx, s)
-					linted = r.Findings
-					return err
-				})
-			})
-			diagnostics, err := w.Vet(ctx, w.Packages)
-			for _, d := range diagnostics {
-				if d.Analyzer != "" && s.touches(d.At) == 1 {
-					vetted = append(vetted, event.Finding{Rule: "vet", At: d.At, Message: d.Message})
-				}
-			}
-			return err
-		})
-	})
+	// What stops these two, the gate reports.
+	slow.Go(func() { _ = event.Safely(func() error { vetted = s.vetFolders(ctx, dirs); return nil }) })
+	slow.Go(func() { _ = event.Safely(func() error { linted = s.lintFolders(ctx, dirs); return nil }) })
 	var broken []event.Finding
 	for _, dir := range dirs {
 		broken = append(broken, s.typeErrors(ctx, dir)...)
@@ -86,6 +66,31 @@ func Edited(ctx context.Context, p *project.Project, c *change.Change) []event.F
 	}
 	slow.Wait()
 	return slices.Concat(findings, vetted, slices.DeleteFunc(linted, func(f event.Finding) bool { return s.touches(f.At) == 0 }))
+}
+
+func (s *Subject) vetFolders(ctx context.Context, dirs []string) (findings []event.Finding) {
+	for _, dir := range dirs {
+		diagnostics, _ := gotest.VetFolder(ctx, s.Project, dir)
+		for _, d := range diagnostics {
+			if d.Analyzer != "" && s.touches(d.At) == 1 {
+				findings = append(findings, event.Finding{Rule: "vet", At: d.At, Message: d.Message})
+			}
+		}
+	}
+	return findings
+}
+
+func (s *Subject) lintFolders(ctx context.Context, dirs []string) []event.Finding {
+	if s.Project.Config.Commands.Lint == "" {
+		if !slices.ContainsFunc(dirs, func(dir string) bool { return s.lintConfig(cmp.Or(gotest.ModuleOf(dir), dir)) != "" }) {
+			return nil
+		}
+		_, _ = s.workspace.get(func() (*gotest.Workspace, error) { // or lint would list the whole project
+			return gotest.Load(ctx, s.Project, gotest.LoadOptions{Patterns: dirs, Sealed: true})
+		})
+	}
+	r, _ := lint(ctx, s)
+	return r.Findings
 }
 
 func formatted(f change.File) (findings []event.Finding, parses bool) {

@@ -156,7 +156,14 @@ func (b *builder) build(ctx context.Context, stale map[string]*Binary, w way) er
 	if len(stale) == 0 {
 		return nil
 	}
-	failures, err := b.goTest(ctx, stale, w.args())
+	args, alone := w.args(), true
+	for path, binary := range stale {
+		alone = alone && len(w.cover) > 0 && slices.Equal(among(w.cover, binary.Package.TestDeps()), []string{path})
+	}
+	if alone { // each counts only its own package, which -coverpkg would compile twice
+		args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-coverpkg=") })
+	}
+	failures, err := b.goTest(ctx, stale, args)
 	var unvetted, unadapted []*Package
 	for _, f := range failures {
 		if !slices.Contains(b.unfit, f.ImportPath) && slices.ContainsFunc(adapters(), func(a adapter) bool { return a.importPath == f.ImportPath }) {

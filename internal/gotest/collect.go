@@ -52,6 +52,7 @@ type collector struct {
 	names  guestNames
 	plan   []string
 	inputs []input
+	last   struct{ at, place string }
 	// printed is the output's size at the last record, and lastEnd at the last test's end.
 	printed, lastEnd int64
 
@@ -110,8 +111,16 @@ func (c *collector) begin(r record) {
 	parent.running++
 	parent.isParent = true
 	c.nodes[r.name] = &node{name: r.name, labels: append(slices.Clip(parent.labels), label), parent: parent,
-		declared: c.place(r.field(2)), printed: c.printed, since: time.Now()}
+		declared: c.declared(r.field(2)), printed: c.printed, since: time.Now()}
 	c.noteCompany(c.nodes[r.name])
+}
+
+// declared is place, which the rows of a table ask of one line again and again.
+func (c *collector) declared(at string) string {
+	if at != c.last.at {
+		c.last.at, c.last.place = at, c.place(at)
+	}
+	return c.last.place
 }
 
 // noteCompany records whether tests other than those above n are running as it begins.

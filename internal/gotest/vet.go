@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
+	"github.com/pawlspec/pawl/internal/project"
 )
 
 // Vet runs `go vet` on the packages and their tests. It also returns what does not compile.
@@ -20,29 +21,50 @@ func (w *Workspace) Vet(ctx context.Context, packages []*Package) ([]Diagnostic,
 		if len(paths) == 0 {
 			continue
 		}
-		cmd := m.Command(ctx, m.Dir, slices.Concat([]string{"vet", "-json"}, m.Flags.Build, paths)...)
-		var output bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &output, &output
-		err := cmd.Run()
-		objections, rest := w.objections(output.String())
-		if err := starved(rest); err != nil {
+		more, err := w.vet(ctx, m, paths)
+		if err != nil {
 			return nil, err
 		}
-		var broken []Diagnostic
-		if err != nil {
-			broken = Diagnostics(w.tidy(m, rest))
-		}
-		if err != nil && (ctx.Err() != nil || len(broken)+len(objections) == 0) {
-			return nil, fmt.Errorf("go vet: %w", err)
-		}
-		found = slices.Concat(found, broken, objections)
+		found = append(found, more...)
 	}
+	return inOrder(found), nil
+}
+
+// VetFolder is Vet for one folder, given by its absolute path, without the wait for a list of packages.
+func VetFolder(ctx context.Context, p *project.Project, dir string) (found []Diagnostic, err error) {
+	_, err = load(ctx, p, LoadOptions{Patterns: []string{dir}, Sealed: true}, func(w *Workspace, ctx context.Context, m *Module, patterns []string) (err error) {
+		found, err = w.vet(ctx, m, patterns)
+		return err
+	})
+	return inOrder(found), err
+}
+
+func (w *Workspace) vet(ctx context.Context, m *Module, paths []string) ([]Diagnostic, error) {
+	cmd := m.Command(ctx, m.Dir, slices.Concat([]string{"vet", "-json"}, m.Flags.Build, paths)...)
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := cmd.Run()
+	objections, rest := w.objections(output.String())
+	if err := starved(rest); err != nil {
+		return nil, err
+	}
+	var broken []Diagnostic
+	if err != nil {
+		broken = Diagnostics(w.tidy(m, rest))
+	}
+	if err != nil && (ctx.Err() != nil || len(broken)+len(objections) == 0) {
+		return nil, fmt.Errorf("go vet: %w", err)
+	}
+	return append(broken, objections...), nil
+}
+
+func inOrder(found []Diagnostic) []Diagnostic {
 	slices.SortFunc(found, func(a, b Diagnostic) int {
 		aFile, aLine, _ := event.SplitAt(a.At)
 		bFile, bLine, _ := event.SplitAt(b.At)
 		return cmp.Or(cmp.Compare(aFile, bFile), aLine-bLine, cmp.Compare(a.At, b.At), cmp.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(found), nil
+	return slices.Compact(found)
 }
 
 // objections takes vet's JSON objects, one for each package, out of its output.

@@ -81,6 +81,11 @@ type LoadOptions struct {
 
 // Load lists a project's packages.
 func Load(ctx context.Context, p *project.Project, o LoadOptions) (*Workspace, error) {
+	return load(ctx, p, o, (*Workspace).list)
+}
+
+// load sets up the go command for each module, and gives visit the patterns that are the module's.
+func load(ctx context.Context, p *project.Project, o LoadOptions, visit func(*Workspace, context.Context, *Module, []string) error) (*Workspace, error) {
 	if p.Config.Language != "go" {
 		return nil, event.Misusef("pawl run and pawl check work here; for mutants, use: pawl check --only mutants", "this is for Go projects, and %s says that the language is %s", p.ConfigFile, p.Config.Language)
 	}
@@ -99,7 +104,7 @@ func Load(ctx context.Context, p *project.Project, o LoadOptions) (*Workspace, e
 		if m.Toolchain, err = findToolchain(ctx, dir, o, p.Shared); err != nil {
 			return nil, err
 		}
-		if err := w.list(ctx, m, patterns); err != nil {
+		if err := visit(w, ctx, m, patterns); err != nil {
 			return nil, err
 		}
 		w.Modules = append(w.Modules, m)
