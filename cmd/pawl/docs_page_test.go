@@ -153,12 +153,11 @@ func unknownWord(c *cobra.Command, args []string) string {
 	for len(args) > 0 && c.HasSubCommands() && regexp.MustCompile(`^[a-z]+$`).MatchString(args[0]) {
 		sub, rest, err := c.Find(args[:1])
 		if err == nil && len(rest) == 0 {
-			c, args = sub, args[1:]
-		} else if c.Name() == "hook" { // it takes a host too
-			break
-		} else {
+			c = sub
+		} else if c.Name() != "hook" { // it takes a host too
 			return args[0]
 		}
+		args = args[1:]
 	}
 	c.InitDefaultHelpFlag()
 	c.Flags().AddFlagSet(c.InheritedFlags())

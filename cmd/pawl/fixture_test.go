@@ -12,7 +12,7 @@ func fixture(ts *testscript.TestScript, _ bool, args []string) {
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "fixture", args[0]+".txtar"))
 	ts.Check(err)
 	ts.Check(txtar.Write(archive, ts.MkAbs(args[0])))
-	ts.Chdir(args[0])
+	ts.Check(ts.Chdir(args[0]))
 	commit(ts, false, nil)
 }
 
