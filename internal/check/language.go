@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -120,6 +121,8 @@ func (s golang) judges(ctx context.Context, module string) (bool, error) {
 
 func (s golang) loosened(ctx context.Context) ([]event.Finding, error) {
 	findings, err := s.hiddenCode(ctx)
+	stray, errStray := s.strayCode(ctx)
+	findings, err = append(findings, stray...), cmp.Or(err, errStray)
 	f, changed := s.Change.File(s.Project.ConfigFile)
 	if base, _ := config.Parse(f.Path, f.Old); changed && base.Commands.Lint == "" && s.Project.Config.Commands.Lint != "" && s.lintConfig(s.Project.Root) != "" {
 		findings = append(findings, event.Finding{Rule: "config", At: f.Path, Message: "commands.lint takes the place of golangci-lint", Remedy: "remove it", Files: []string{f.Path}})

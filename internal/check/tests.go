@@ -64,7 +64,7 @@ func (s golang) remark(ctx context.Context, r *Result, all int) error {
 		r.Notes = append(r.Notes, event.Note{At: s.Project.ConfigFile, Message: "of [commands], a Go project uses only lint: pawl builds and runs its tests itself"})
 	}
 	r.Detail = fmt.Sprintf("%s, shuffled, under the race detector", count(all, "example"))
-	r.Notes = append(r.Notes, s.unrunModules(ctx, w)...)
+	r.Notes = append(r.Notes, s.unseen(ctx, w)...)
 	for _, m := range w.Modules[:min(1, len(w.Modules))] {
 		if m.NoRace != "" {
 			r.Detail = count(all, "example") + ", shuffled"

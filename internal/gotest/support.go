@@ -66,3 +66,14 @@ func (w *Workspace) SupportIf(counts func(p *Package, imported string) bool) map
 	}
 	return support
 }
+
+// Imported reports whether the project's production code imports the package in a folder.
+func (w *Workspace) Imported(rel string) bool {
+	support := w.Support()
+	return slices.ContainsFunc(w.Packages, func(p *Package) bool {
+		return !support[p.Rel] && slices.ContainsFunc(p.Imports, func(name string) bool {
+			dep := p.Module.listed[name]
+			return dep != nil && dep.Rel == rel
+		})
+	})
+}

@@ -187,7 +187,7 @@ func (d declaration) exact() string { return d.setting() + source.Join(d.file.To
 // loose spells a declaration without a test's name, its labels and messages, and the nodes to leave out.
 func (d declaration) loose(omit []ast.Node) string {
 	tokens := slices.Clone(d.file.TokensOf(d.Node))
-	if d.isTest() {
+	if d.isTest() && len(tokens) > 1 {
 		tokens[1].Text = "Test"
 	}
 	for _, n := range omit {

@@ -90,6 +90,7 @@ func TestNamesMadeAtRunTimeAreCountedUnderTheirTest(t *testing.T) {
 
 func FuzzAnyEditIsAssessedAndKeepsItsLines(f *testing.F) {
 	f.Add(table, strings.Replace(table, "F(", "G(", 1))
+	f.Add(table, strings.Replace(table, "row.want {", "row.want }", 1))
 	f.Fuzz(func(t *testing.T, old, now string) {
 		files := []change.File{{Path: "a.go", Old: []byte(old), New: []byte(now)}, {Path: "a_test.go", Old: []byte(old), New: []byte(now)}}
 		r := FindRenames(files, func(string) bool { return true }, "m")

@@ -82,7 +82,7 @@ func (s *Sides) Owners(f change.File) (dirs []string, isTest bool) {
 		return nil, f.Deleted() && s.w.PackageIn(dir) == nil && gotest.LooksLikeSupport(dir, imports(source.Parse(f.Path, f.Old))) && strings.Contains("/"+dir, "/internal/")
 	}
 	named := NamedAsTest(s.w.Project.Config.Paths, f.Path)
-	if !named && (strings.HasPrefix(name, "go.") || name == config.File || strings.Contains("/"+f.Path, "/.") || strings.EqualFold(path.Ext(name), ".md")) {
+	if !named && (strings.HasPrefix(name, "go.") || name == config.File || strings.Contains("/"+f.Path, "/.") || isProse(f.Path)) {
 		return nil, false
 	}
 	nearest := s.nearest(dir)
@@ -92,6 +92,19 @@ func (s *Sides) Owners(f change.File) (dirs []string, isTest bool) {
 		}
 	}
 	return dirs, named || dirs != nil
+}
+
+// isProse reports whether a file is documentation, which may change with the code although a test reads it.
+func isProse(file string) bool {
+	stem, ext, _ := strings.Cut(path.Base(file), ".")
+	return strings.HasSuffix("."+strings.ToLower(ext), ".md") && (stem == strings.ToUpper(stem) || strings.EqualFold(stem, "readme") ||
+		config.Globs{"**/{doc,docs,documentation,openspec,specs,designs}/**"}.Match(file))
+}
+
+// globs reports whether a package's tests, and not its code, make up names with an extension.
+func (s *Sides) globs(p *gotest.Package, ext string) bool {
+	builds := func(text string) bool { return spells(text, ext) || spells(text, "%s"+ext) }
+	return spells(s.texts[p], "*"+ext) || builds(s.texts[p]) && !builds(readAll(p.SourceFiles()))
 }
 
 func (s *Sides) nearest(dir string) *gotest.Package {
@@ -109,7 +122,7 @@ func (s *Sides) mentions(p *gotest.Package, file string, nearest bool) bool {
 	}
 	way := s.way(p, file)
 	if way[0] != ".." {
-		return nearest && (spells(s.texts[p], way[0]) || len(way) == 1 && path.Ext(file) != "" && spells(s.texts[p], "*"+path.Ext(file))) ||
+		return nearest && (spells(s.texts[p], way[0]) || len(way) == 1 && path.Ext(file) != "" && s.globs(p, path.Ext(file))) ||
 			len(way) > 1 && spells(s.texts[p], way[0]+"/"+way[1]) || slices.Contains(slices.Concat(p.TestEmbedFiles, p.XTestEmbedFiles), path.Join(way...))
 	}
 	up := way[:1+slices.IndexFunc(way, func(step string) bool { return step != ".." })]

@@ -3,6 +3,7 @@ package library_test
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -53,6 +54,18 @@ func TestOnlyWhatPawlWritesIsPristine(t *testing.T) {
 	drifts, err := m.Drifts(tree)
 	if err != nil || len(drifts) != 1 || drifts[0] != (library.Drift{Path: file, Standing: library.Missing}) {
 		t.Errorf("drifts are %v, %v", drifts, err)
+	}
+}
+
+func TestTheLibraryKeepsToItsLanguageVersion(t *testing.T) {
+	var flags, patterns []string
+	for _, name := range library.Names() {
+		pattern := library.Path + "/" + name + "/..."
+		flags, patterns = append(flags, "-gcflags="+pattern+"=-lang=go1.22"), append(patterns, pattern)
+	}
+	args := append(append([]string{"build"}, flags...), patterns...)
+	if out, err := exec.CommandContext(t.Context(), "go", args...).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

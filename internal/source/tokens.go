@@ -173,7 +173,11 @@ func (f *File) Line(pos token.Pos) int { return f.Fset.PositionFor(pos, false).L
 
 // TokensOf returns the tokens within a node.
 func (f *File) TokensOf(n ast.Node) []Token {
-	return f.Within(f.Fset.PositionFor(n.Pos(), false).Offset, f.Fset.PositionFor(n.End(), false).Offset)
+	from, to := f.Fset.PositionFor(n.Pos(), false), f.Fset.PositionFor(n.End(), false)
+	if !to.IsValid() { // it is never closed
+		to.Offset = len(f.Src)
+	}
+	return f.Within(from.Offset, to.Offset)
 }
 
 // Within returns the tokens that start between two offsets.
