@@ -226,6 +226,8 @@ func (r *reader) next(ts *testscript.TestScript, code, typed string) {
 		name, _, _ := strings.Cut(setting, "=")
 		ts.Check(ts.Exec("sh", "-c", c.line+`; printf %s "$`+name+`"`))
 		ts.Setenv(name, ts.ReadFile("stdout"))
+	} else if dir, ok := strings.CutPrefix(c.line, "cd "); ok && !strings.Contains(dir, " ") {
+		ts.Check(ts.Chdir(dir))
 	} else if typed != "" {
 		onTerminal(ts, code, typed, exec.Command("sh", "-c", c.line))
 	} else {
