@@ -50,11 +50,12 @@ func lint(ctx context.Context, s *Subject) (Result, error) {
 			continue
 		}
 		findings, err := s.golangci(ctx, m, dirs)
-		if errors.Is(err, exec.ErrNotFound) {
+		switch {
+		case errors.Is(err, exec.ErrNotFound):
 			findings = []event.Finding{{Rule: "not-installed", At: s.Project.Rel(configured), Message: "the project configures golangci-lint, which is not installed", Remedy: "install golangci-lint and put it on PATH"}}
-		} else if ctx.Err() != nil {
-			return r, err
-		} else if err != nil {
+		case ctx.Err() != nil:
+			return r, ctx.Err()
+		case err != nil:
 			findings = []event.Finding{{Rule: "linter-failed", At: s.Project.Rel(configured), Message: "golangci-lint could not run", Detail: event.Cut(err.Error()), Remedy: "correct what it names, or install the version that the project uses"}}
 		}
 		r.Findings, r.Detail = append(r.Findings, findings...), "golangci-lint, on the changed lines"

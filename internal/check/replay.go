@@ -45,12 +45,13 @@ func (k *keeper) replay(ctx context.Context) error {
 			var examples []event.Example
 			dirs = slices.DeleteFunc(dirs, func(dir string) bool {
 				i := slices.IndexFunc(results[dir], func(e event.Example) bool { return e.Cause == event.Build })
-				if i < 0 {
+				switch {
+				case i < 0:
 					k.replayed[dir], examples = nil, append(examples, results[dir]...)
-				} else if regenerated || !mayRegenerate {
+				case regenerated || !mayRegenerate:
 					k.replayed[dir] = nil
 					k.report(dir, k.unbuilt(dir, results[dir][i]))
-				} else {
+				default:
 					return false
 				}
 				return true

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pawlspec/pawl/internal/event"
@@ -38,6 +39,14 @@ func (i *checkItem) addNote(n event.Note)       { i.notes = append(i.notes, n) }
 const maxNotes = 10
 
 func (c *checklist) flush(r *pretty) {
+	// The same order each time, with the failures last, where the eye lands.
+	rank := map[event.CheckState]int{event.CheckSkipped: 1, event.CheckPassed: 2, event.CheckFailed: 3}
+	slices.SortStableFunc(c.items, func(a, b *checkItem) int {
+		if a.verdict.State == "" && b.verdict.State == "" {
+			return 0
+		}
+		return cmp.Or(rank[a.verdict.State]-rank[b.verdict.State], cmp.Compare(a.name, b.name))
+	})
 	nameWidth := 0
 	for _, item := range c.items {
 		nameWidth = max(nameWidth, len(item.name))

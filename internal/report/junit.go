@@ -104,7 +104,7 @@ func (j *junit) write(summary event.Summary) {
 		all.tests, all.failures, all.errors, all.skipped = all.tests+s.tests, all.failures+s.failures, all.errors+s.errors, all.skipped+s.skipped
 	}
 	w := bufio.NewWriter(j.w)
-	defer w.Flush()
+	defer w.Flush() //nolint:errcheck // the writer under it keeps the error for Close
 	fmt.Fprintf(w, "%s<testsuites name=\"pawl %s\" %s>\n", xml.Header, escapeXML(j.started.Command), all)
 	for _, name := range slices.Sorted(maps.Keys(j.suites)) {
 		s := j.suites[name]

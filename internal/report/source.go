@@ -65,7 +65,7 @@ func (s *source) content(file string) string {
 	if err != nil {
 		return ""
 	}
-	defer root.Close()
+	defer root.Close() //nolint:errcheck // nothing is buffered
 	if info, err := root.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSource {
 		return ""
 	}
