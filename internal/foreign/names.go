@@ -215,7 +215,8 @@ func walk(tree store.Tree) (files []string) {
 		case d == nil:
 		case !d.IsDir():
 			files = append(files, file)
-		case installed(d.Name()), slices.Contains([]string{"target", "build", "_build", "deps", "dist"}, d.Name()) && !strings.Contains(file, "src/") && !strings.Contains(file, "test"):
+		case installed(d.Name()), slices.Contains([]string{"target", "build", "_build", "deps", "dist"}, d.Name()) &&
+			!slices.ContainsFunc([]string{"src/", "test", "features/", "specs/"}, func(part string) bool { return strings.Contains(file, part) }):
 			return fs.SkipDir
 		}
 		return nil

@@ -111,7 +111,8 @@ func (s Selection) asksForUnfinished() bool {
 // hasScenario reports whether the selection may hold a scenario. Runners treat having none as a fault.
 func (r *Runner) hasScenario(s Selection) bool {
 	for _, file := range walk(r.project.Tree) {
-		if globs := r.project.Config.Paths.Features; !feature.Is(file) || !strings.Contains(strings.ToLower(file), ".feature") || len(globs) > 0 && !globs.Match(file) && !strings.HasPrefix(file, "specs/") {
+		// Any feature counts: the runner's own settings say where it looks, not paths.features.
+		if !feature.Is(file) || !strings.Contains(strings.ToLower(file), ".feature") {
 			continue
 		}
 		f, n := r.scenarios(file), newNamer()
