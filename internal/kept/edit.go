@@ -232,7 +232,7 @@ func (d declaration) intrudes(before, now map[string]declaration, variables map[
 		case *ast.AssignStmt:
 			for _, left := range n.Lhs {
 				root, _, _ := strings.Cut(strings.ReplaceAll(types.ExprString(left), "[", "."), ".")
-				intrudes = intrudes || n.Tok != token.DEFINE && variables[strings.TrimPrefix(root, "*")]
+				intrudes = intrudes || n.Tok != token.DEFINE && root != "_" && variables[strings.TrimPrefix(root, "*")]
 			}
 		}
 		return !intrudes

@@ -27,6 +27,7 @@ func TestAnEditIsLookedIntoOnlyAsFarAsItCouldMatter(t *testing.T) {
 	for _, c := range []struct{ old, with, want string }{
 		{"var limit", "func TestB(t *testing.T) { t.Fail() }\nvar limit", "nothing"},
 		{"var limit", "var other = errors.New(\"x\")\nvar limit", "nothing"},
+		{"var limit", "func TestB(t *testing.T) { _ = F(0) }\nvar limit", "nothing"},
 		{"{1, 2}", "{1, 2}, {3, 4}", "replay"},
 		{`"wrong"`, `"F is wrong"`, "replay"},
 		{"TestA", "TestF", "replay"},
@@ -47,7 +48,7 @@ func TestAnEditIsLookedIntoOnlyAsFarAsItCouldMatter(t *testing.T) {
 	} {
 		files := []change.File{{Path: "a_test.go", Old: []byte(table), New: []byte(strings.Replace(table, c.old, c.with, 1))}}
 		e := &Edit{Dir: ".", Files: files}
-		e.Assess(FindRenames(files, func(string) bool { return true }, "m"), map[string]bool{"limit": true})
+		e.Assess(FindRenames(files, func(string) bool { return true }, "m"), map[string]bool{"limit": true, "_": true})
 		got := "nothing"
 		if e.Everything || len(e.Weaker) > 0 {
 			got = "mutants"
