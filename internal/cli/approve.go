@@ -26,11 +26,7 @@ func (c *cli) approve() *cobra.Command {
 		c.approveEdit(),
 	)
 	cmd.RunE = c.do(func(_ context.Context, _ *app.Session, args []string) error {
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		return event.Misusef(near.Hint(strings.Join(args, " "), names), "say what to approve")
+		return event.Misusef(near.Hint(strings.Join(args, " "), namesUnder(cmd)), "say what to approve")
 	})
 	return cmd
 }

@@ -12,53 +12,31 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/pawlspec/pawl/internal/app"
-	"github.com/pawlspec/pawl/internal/event"
-	"github.com/pawlspec/pawl/internal/near"
 	"github.com/pawlspec/pawl/internal/report"
 )
 
+// A group is commands that help lists together.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
+const otherGroup = "Other:"
+
 // commands is the table of commands, in the order that help gives them.
-func (c *cli) commands() []*cobra.Command {
-	return []*cobra.Command{
-		c.run(),
-		c.watch(),
-		c.check(),
-		c.mutate(),
-		c.describe(),
-		c.exemplify(),
-		c.double(),
-		c.accept(),
-		c.steps(),
-		c.lib(),
-		c.api(),
-		c.initialise(),
-		c.status(),
-		c.newCommand(),
-		c.red(),
-		c.approve(),
-		c.reopen(),
-		c.escalate(),
-		c.gate(),
-		c.log(),
-		c.validate(),
-		c.list(),
-		c.show(),
-		c.instructions(),
-		c.trace(),
-		c.archive(),
-		c.pair(),
-		c.next(),
-		c.generate(),
-		c.refactor(),
-		c.review(),
-		c.hook(),
-		c.mcp(),
-		c.doctor(),
-		c.merge(),
-		c.version(),
+func (c *cli) commands() []group {
+	return []group{
+		{"In any project, with no set-up:", []*cobra.Command{c.run(), c.check(), c.watch(), c.mutate()}},
+		{"The workflow, from draft to done:", []*cobra.Command{
+			c.initialise(), c.newCommand(), c.status(), c.red(), c.approve(), c.reopen(), c.escalate(), c.gate(), c.log(),
+		}},
+		{"Writing examples:", []*cobra.Command{c.steps(), c.describe(), c.exemplify(), c.double(), c.accept(), c.lib(), c.api()}},
+		{"OpenSpec:", []*cobra.Command{c.list(), c.show(), c.instructions(), c.validate(), c.trace(), c.archive()}},
+		{"With a model:", []*cobra.Command{c.pair(), c.next(), c.generate(), c.refactor(), c.review()}},
+		{"Inside a coding agent:", []*cobra.Command{c.doctor(), c.hook(), c.mcp()}},
+		{otherGroup, []*cobra.Command{c.merge(), c.version()}},
 	}
 }
 
@@ -96,7 +74,8 @@ func (c *cli) root() *cobra.Command {
 		Use:   "pawl",
 		Short: "A behaviour-first harness for code that agents write",
 		Example: `  pawl run      run the examples, and say what needs attention
-  pawl check    is this change done?`,
+  pawl check    is this change done?
+  pawl init     adopt the workflow: a person approves, agents do the rest`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -107,7 +86,17 @@ func (c *cli) root() *cobra.Command {
 	flags.StringArrayVar(&c.outs, "out", nil, "also write a report, as `FORMAT=FILE`; may be repeated")
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "also show what passed")
 	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Names(), cobra.ShellCompDirectiveNoFileComp))
-	root.AddCommand(c.commands()...)
+	cobra.EnableCommandSorting = false
+	for _, g := range c.commands() {
+		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
+		for _, cmd := range g.commands {
+			cmd.GroupID = g.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.SetHelpCommandGroupID(otherGroup)
+	root.SetCompletionCommandGroupID(otherGroup)
+	explainArgs(root)
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
@@ -116,6 +105,10 @@ func (c *cli) root() *cobra.Command {
 
 func (c *cli) execute(ctx context.Context, args []string) int {
 	root := c.root()
+	requireTopic(root)
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -148,17 +141,4 @@ func formatIn(args []string) string {
 		}
 	}
 	return ""
-}
-
-// misuse adds the fix to one of cobra's errors.
-func misuse(cmd *cobra.Command, err error) error {
-	message, remedy := strings.Join(strings.Fields(err.Error()), " "), "see `"+cmd.CommandPath()+" --help`"
-	if typed, ok := strings.CutPrefix(message, "unknown flag: "); ok {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		if best := near.Names(typed, names, 1); len(best) > 0 {
-			remedy = "did you mean " + best[0] + "?"
-		}
-	}
-	return &event.Misuse{Message: message, Remedy: remedy}
 }

@@ -20,10 +20,12 @@ func (c *cli) status() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&o.Change, "change", "", "show which artifacts of the OpenSpec change `NAME` are written")
 	cmd.Flags().StringVar(&o.Schema, "schema", "", "with --change, follow the schema `NAME` instead of the change's own")
-	return answering(c, cmd, func(ctx context.Context, s *app.Session, args []string) (*openspec.Status, error) {
+	answering(c, cmd, func(ctx context.Context, s *app.Session, args []string) (*openspec.Status, error) {
 		if cmd.Flags().Changed("change") || cmd.Flags().Changed("json") {
 			return app.ChangeStatus(ctx, s, o)
 		}
 		return nil, app.Status(ctx, s, optional(args))
 	})
+	cmd.Flags().Lookup("json").Usage = "print an OpenSpec change's artifacts as one JSON document; for contracts, use --format=agent"
+	return cmd
 }

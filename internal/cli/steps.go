@@ -15,6 +15,7 @@ func (c *cli) steps() *cobra.Command {
 		Use:   "steps FEATURE…",
 		Short: "Write pending definitions for a feature's undefined steps",
 		Example: `  pawl steps features/pay.feature    its steps, and the runner if there is none
+  pawl steps pay                     the same, once the feature is approved
   pawl steps features                every feature in a folder
   pawl steps --unused                list the definitions that no step matches`,
 		RunE: c.do(func(ctx context.Context, s *app.Session, args []string) error {

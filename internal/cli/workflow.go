@@ -29,11 +29,7 @@ func (c *cli) newCommand() *cobra.Command {
 		c.newChange(),
 	)
 	cmd.RunE = c.do(func(_ context.Context, _ *app.Session, args []string) error {
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		return event.Misusef(near.Hint(optional(args), names), "say what to start")
+		return event.Misusef(near.Hint(optional(args), namesUnder(cmd)), "say what to start")
 	})
 	return cmd
 }
@@ -56,7 +52,7 @@ func (c *cli) redCommand(cmd *cobra.Command, o *app.RedOptions, run func(context
 func (c *cli) red() *cobra.Command {
 	var o app.RedOptions
 	cmd := c.redCommand(&cobra.Command{
-		Use:   "red CONTRACT [SCENARIO…]",
+		Use:   "red [CONTRACT] [SCENARIO…]",
 		Short: "Say whether a contract's scenarios fail for the right reason",
 		Example: `  pawl red rate-limit
   pawl red rate-limit --scenario "Request 101 is refused"`,
@@ -67,7 +63,7 @@ func (c *cli) red() *cobra.Command {
 
 func (c *cli) approveRed() *cobra.Command {
 	return c.redCommand(&cobra.Command{
-		Use:     "red CONTRACT [SCENARIO…]",
+		Use:     "red [CONTRACT] [SCENARIO…]",
 		Short:   "Agree with a contract's red tests, and freeze them",
 		Example: "  pawl approve red rate-limit",
 	}, &app.RedOptions{}, app.ApproveRed)
@@ -88,11 +84,11 @@ func (c *cli) phaseCommand(use, short string, run func(context.Context, *app.Ses
 }
 
 func (c *cli) approveSpec() *cobra.Command {
-	return c.phaseCommand("spec CONTRACT", "Agree with a draft, and lock it", app.ApproveSpec)
+	return c.phaseCommand("spec [CONTRACT]", "Agree with a draft, and lock it", app.ApproveSpec)
 }
 
 func (c *cli) approveDone() *cobra.Command {
-	return c.phaseCommand("done CONTRACT", "Accept a contract's green result, or say that a design is implemented", app.ApproveDone)
+	return c.phaseCommand("done [CONTRACT]", "Accept a contract's green result, or say that a design is implemented", app.ApproveDone)
 }
 
 func (c *cli) approveDesign() *cobra.Command {

@@ -37,7 +37,7 @@ func Names(typed string, names []string, n int) []string {
 
 // Hint returns `did you mean "name"?`, or else a list of all the names.
 func Hint(typed string, names []string) string {
-	if best := Names(typed, names, 1); len(best) > 0 {
+	if best := Names(typed, names, 1); len(best) > 0 && typed != "" {
 		return `did you mean "` + best[0] + `"?`
 	}
 	return "use one of: " + strings.Join(names, ", ")
