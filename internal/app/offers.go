@@ -32,7 +32,15 @@ func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
 			}
 		}
 	}
-	total := 0
+	total, fed, err := s.offerPackages(ctx, r)
+	if err != nil {
+		return err
+	}
+	for _, p := range fed {
+		if !slices.Contains(broken, p) {
+			broken = append(broken, p)
+		}
+	}
 	for range maxRounds {
 		offers, err := s.findOffers(ctx, r, broken, func(m *library.Module, p *typed.Package) ([]offer.Offer, error) {
 			return missing.Declarations(ctx, s.project.Tree, m, p)
@@ -50,6 +58,28 @@ func offerDeclarations(ctx context.Context, s *Session, r *Ran) error {
 	}
 	s.adviseRerun(total)
 	return nil
+}
+
+// offerPackages offers the packages that are imported and do not exist. If all are
+// written it returns those that import them, which can now be asked what they miss.
+func (s *Session) offerPackages(ctx context.Context, r *Ran) (written int, importers []*gotest.Package, err error) {
+	var offers []offer.Offer
+	for _, f := range r.Failures {
+		for _, importPath := range f.Absent() {
+			m, err := library.Find(s.project.Tree, f.Packages[0].Rel)
+			if err != nil || m == nil {
+				return 0, nil, err
+			}
+			if o, ok := missing.Package(s.project.Tree, m, importPath); ok {
+				offers, importers = append(offers, o), append(importers, f.Packages...)
+			}
+		}
+	}
+	offers = offer.Distinct(offers)
+	if written, err = s.Offer(ctx, offers, r.Options.AcceptOffers); written < len(offers) {
+		importers = nil
+	}
+	return written, slices.DeleteFunc(importers, func(p *gotest.Package) bool { return !p.HasTests() }), err
 }
 
 // offerFakes offers to fill empty functions with what failing examples expect of them.

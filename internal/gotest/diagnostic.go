@@ -2,12 +2,15 @@ package gotest
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/pawlspec/pawl/internal/event"
 )
@@ -68,6 +71,21 @@ func Diagnostics(output string) []Diagnostic {
 	return slices.Compact(found)
 }
 
+var unprovided = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)no required module provides package (\S+); to add it:\s+go get \S+$|package (\S+) is not in std \(.*\)$`)
+})
+
+// Absent returns the packages of the failure's own module that are imported and do not exist.
+func (f BuildFailure) Absent() (importPaths []string) {
+	data, _ := os.ReadFile(filepath.Join(ModuleOf(f.Packages[0].Dir), "go.mod")) // without it, no package is its own
+	for _, match := range unprovided().FindAllStringSubmatch(f.Output, -1) {
+		if name := match[1] + match[2]; strings.HasPrefix(name+"/", modfile.ModulePath(data)+"/") {
+			importPaths = append(importPaths, name)
+		}
+	}
+	return importPaths
+}
+
 // Example returns the one entry that stands for all the examples which the failure stops.
 func (f BuildFailure) Example() event.Example {
 	first := f.Packages[0]
@@ -87,6 +105,11 @@ func (f BuildFailure) Example() event.Example {
 	diagnostics := append(Diagnostics(f.Output), Diagnostic{})
 	file, line, _ := event.SplitAt(diagnostics[0].At)
 	e.Message, e.Spec = event.Cut(diagnostics[0].Message), event.At(file, line)
+	for _, name := range f.Absent() { // go's advice is to download it
+		if match := unprovided().FindStringSubmatch(e.Message); match != nil && match[1]+match[2] == name {
+			e.Message = "package " + name + " does not exist yet in this module, nor in one that it requires"
+		}
+	}
 	if len(diagnostics) > 2 {
 		e.Output = event.Cut(f.Output)
 	}
