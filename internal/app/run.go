@@ -88,7 +88,7 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	s.Started.Seed = o.Seed
 	var selectors []selector.Selector
 	for _, typed := range o.Selectors {
-		selectors = append(selectors, selector.Parse(p, typed))
+		selectors = append(selectors, selector.Parse(p, featureNamed(p, typed)))
 	}
 	load := gotest.LoadOptions{Patterns: selector.Patterns(selectors), Also: selector.Paths(selectors), Flags: o.GoFlags}
 	if o.CoverageJSON != "" {
@@ -126,6 +126,7 @@ func Run(ctx context.Context, s *Session, o RunOptions) error {
 	r.reportDefined()
 	r.requireScenarios(selectors)
 	r.requireExamples()
+	r.noteUnfinished()
 	for _, follow := range afterRun() {
 		if err := follow(ctx, s, &r.Ran); err != nil {
 			return err

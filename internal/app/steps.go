@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawlspec/pawl/internal/contract"
 	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/gotest"
 	"github.com/pawlspec/pawl/internal/library"
@@ -48,7 +49,7 @@ func Steps(ctx context.Context, s *Session, typed []string) error {
 		file, _, _ := event.SplitAt(e.Declared)
 		run[file] = true
 	}
-	plan := stepsPlan{Session: s, draft: d, workspace: w, needs: steps.Undefined(scenarios)}
+	plan := stepsPlan{Session: s, draft: d, workspace: w, needs: steps.Undefined(scenarios), godog: steps.UndefinedInGodog(scenarios)}
 	if err := plan.make(ctx, slices.DeleteFunc(files, func(f *feature.File) bool { return run[f.Path] })); err != nil {
 		return err
 	}
@@ -67,7 +68,16 @@ func Steps(ctx context.Context, s *Session, typed []string) error {
 	if len(plan.extended) > 0 { // only the suite knows which of their steps it has
 		return Steps(ctx, s, typed)
 	}
-	s.Emit(event.Note{Message: "replace each t.Pending() with what its step does, then: pawl run " + strings.Join(typed, " ")})
+	pending, next := "t.Pending()", "pawl run "+strings.Join(typed, " ")
+	if len(plan.needs) == 0 {
+		pending = "godog.ErrPending"
+	}
+	for _, f := range approvedFeatures(s.project) {
+		if f.Phase == contract.Specified && slices.Equal(places, []string{d.Abs(f.Path)}) {
+			next = "pawl red " + event.Quote(f.Path)
+		}
+	}
+	s.Emit(event.Text{Text: "next: replace each " + pending + " with what its step does, then run: " + next})
 	return nil
 }
 
@@ -76,7 +86,7 @@ func (s *Session) readFeatures(typed []string) (files []*feature.File, err error
 	p := s.project
 	var paths []string
 	for _, name := range typed {
-		abs, _, exists := p.Find(name)
+		abs, _, exists := p.Find(featureNamed(p, name))
 		if _, inside := store.Inside(p.Root, abs); !exists || !inside {
 			return nil, event.Misusef("name a feature or a folder of them, such as features/pay.feature", "the project has no file %s", name)
 		}
@@ -110,9 +120,18 @@ func (s *Session) dryRun(ctx context.Context, places []string, o gotest.StoryOpt
 	for i := range jobs {
 		jobs[i].Select = gotest.Selection{Places: places, Story: o}
 	}
-	failures, err := w.Run(ctx, selector.Stories(jobs, true), gotest.RunOptions{}, func(e event.Event) {
+	var wet, dry []gotest.Job
+	for _, job := range jobs {
+		// godog has no dry run, so the scenarios that were asked for are run.
+		if places != nil && job.Package.UsesGodog() && job.Package.Suites() == nil {
+			wet = append(wet, job)
+		} else {
+			dry = append(dry, job)
+		}
+	}
+	failures, err := w.Run(ctx, append(selector.Stories(dry, true), selector.Stories(wet, false)...), gotest.RunOptions{}, func(e event.Event) {
 		switch example, ok := e.(event.Example); {
-		case !ok, example.Runner == "" && example.State.Actionable():
+		case !ok, example.Runner == "" && example.Kind != "godog" && example.State.Actionable():
 			s.Emit(e)
 		default:
 			scenarios = append(scenarios, example)
@@ -130,6 +149,8 @@ type stepsPlan struct {
 	draft     *offer.Draft
 	workspace *gotest.Workspace // nil without a module
 	needs     []steps.Need
+	// godog holds the steps that its suites lack, by their folders.
+	godog map[string][]event.Step
 	// modules get a new suite, and so need the library.
 	modules []*library.Module
 	// extended are the paths that each existing suite is given, by the place of its Run.
@@ -171,6 +192,15 @@ func (p *stepsPlan) make(ctx context.Context, unrun []*feature.File) error {
 			return err
 		}
 	}
+	for _, dir := range slices.Sorted(maps.Keys(p.godog)) {
+		var files []string
+		for _, file := range p.workspace.PackageIn(dir).TestFiles() {
+			files = append(files, p.project.Rel(file))
+		}
+		if err := steps.DefineInGodog(p.draft, files, p.godog[dir]); err != nil {
+			return err
+		}
+	}
 	return steps.Define(p.draft, p.needs)
 }
 
@@ -202,8 +232,8 @@ func (p *stepsPlan) adopter(m *library.Module, dir, runs, file string) (runner s
 
 // offerSteps offers what `pawl steps` would write for a run's undefined steps, and for features that no suite runs.
 func offerSteps(ctx context.Context, s *Session, r *Ran) error {
-	plan := stepsPlan{Session: s, draft: offer.NewDraft(s.project.Tree), workspace: r.Workspace, needs: steps.Undefined(r.Unpassed)}
-	if len(plan.needs)+len(r.Unrun) == 0 {
+	plan := stepsPlan{Session: s, draft: offer.NewDraft(s.project.Tree), workspace: r.Workspace, needs: steps.Undefined(r.Unpassed), godog: steps.UndefinedInGodog(r.Unpassed)}
+	if len(plan.needs)+len(plan.godog)+len(r.Unrun) == 0 {
 		return nil
 	}
 	if err := plan.make(ctx, r.Unrun); err != nil {
@@ -213,6 +243,10 @@ func offerSteps(ctx context.Context, s *Session, r *Ran) error {
 	targets := steps.Features(plan.needs)
 	for _, f := range r.Unrun {
 		targets = append(targets, f.Path)
+	}
+	for _, step := range slices.Concat(slices.Collect(maps.Values(plan.godog))...) {
+		file, _, _ := event.SplitAt(step.At)
+		targets = append(targets, file)
 	}
 	slices.Sort(targets)
 	if targets = slices.Compact(targets); len(targets) > 3 {

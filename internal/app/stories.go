@@ -122,7 +122,12 @@ func (r *run) whyNotRun(s selector.Selector) {
 		return
 	}
 	miss := selector.Miss{What: s.Typed}.Finding()
-	if err == nil && slices.ContainsFunc(f.Scenarios, func(sc feature.Scenario) bool { return s.Line == 0 || sc.Covers(s.Line) }) {
+	all := gotest.Selection{Places: []string{event.At(s.Path, s.Line)}, Story: gotest.StoryOptions{Unfinished: []string{s.Path}}}
+	if slices.ContainsFunc(r.Workspace.Packages, func(p *gotest.Package) bool {
+		return p.UsesGodog() && slices.ContainsFunc(p.List(all), func(e event.Example) bool { return e.Kind == "godog" })
+	}) {
+		miss.Message, miss.Remedy = "godog's suite left out "+s.Typed, "name the file to run its @draft and @wip scenarios, or see the suite's Tags"
+	} else if err == nil && slices.ContainsFunc(f.Scenarios, func(sc feature.Scenario) bool { return s.Line == 0 || sc.Covers(s.Line) }) {
 		miss.Message, miss.Remedy = "no suite runs "+s.Typed, "write its runner and steps with: pawl steps "+file
 		f.Path, r.Unrun = file, append(r.Unrun, f)
 	}

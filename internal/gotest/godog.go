@@ -34,6 +34,11 @@ func godog() framework {
 	}
 }
 
+// UsesGodog reports whether the package's tests run a godog suite.
+func (p *Package) UsesGodog() bool {
+	return slices.ContainsFunc(p.frameworks(), func(f framework) bool { return f.name == "godog" })
+}
+
 func hostsGodog(t source.Test) bool { return mentions(t, ".TestSuite{") }
 
 func godogAdapter() adapter {

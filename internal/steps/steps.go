@@ -101,10 +101,7 @@ func (r *runner) define(need Need) (name string, isNew bool, err error) {
 	stem, name := namesFor(need.Feature)
 	suite := "*story.Suite[" + world + "]"
 	patch := &offer.Patch{Imports: imports, Text: strings.Join(need.Snippets, "\n\n")}
-	note := fmt.Sprintf("%d pending steps", len(need.Snippets))
-	if len(need.Snippets) == 1 {
-		note = "1 pending step"
-	}
+	note := pendingSteps(len(need.Snippets))
 	if file, fn := r.registered(name, suite); fn != "" {
 		patch.Into, patch.Text = fn, "\n"+patch.Text
 		return fn, false, r.draft.Patch(file, patch, note)
@@ -119,6 +116,13 @@ func (r *runner) define(need Need) (name string, isNew bool, err error) {
 	}
 	file := path.Join(path.Dir(r.path), r.folder.freeStem(stem, suffix)+suffix)
 	return name, true, r.draft.Patch(file, patch, note)
+}
+
+func pendingSteps(n int) string {
+	if n == 1 {
+		return "1 pending step"
+	}
+	return fmt.Sprintf("%d pending steps", n)
 }
 
 // signatures returns the type of the world that the snippets take, and the imports that they need.

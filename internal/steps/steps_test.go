@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/library"
 	"github.com/pawlspec/pawl/internal/offer"
 	"github.com/pawlspec/pawl/internal/store"
@@ -27,6 +28,19 @@ func TestASuiteLivesWhereGoWillFindIt(t *testing.T) {
 		spec.Expect(t, dir+" runs "+runs).ToEqual(want)
 		dir, runs = Home(tree, &library.Module{Dir: "sub"}, "sub/"+file)
 		spec.Expect(t, dir+" runs "+runs).ToEqual("sub/" + strings.Replace(want, "runs ", "runs sub/", 1))
+	}
+}
+
+func TestAGodogDefinitionMatchesItsStep(t *testing.T) {
+	in := initializer{receiver: "sc", godog: "godog"}
+	for step, want := range map[event.Step]string{
+		{Text: `"a 1" pays -2.50 (net) for 3 of v2`}: "sc.Step(`^\"([^\"]*)\" pays (-?\\d+\\.\\d+) \\(net\\) for (-?\\d+) of v2$`, func(text string, x float64, n int) error {",
+		{Text: "rows 1-2:", Argument: "| a |"}:       "sc.Step(`^rows (-?\\d+)-(-?\\d+):$`, func(n int, n2 int, table *godog.Table) error {",
+		{Text: "run `x`", Argument: `"""`}:           "sc.Step(\"^run `x`$\", func(doc *godog.DocString) error {",
+	} {
+		if got, _, _ := strings.Cut(in.snippet(step), "\n"); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
 	}
 }
 
