@@ -49,14 +49,14 @@ func (s *Session) subject(ctx context.Context, o CheckOptions) (*check.Subject, 
 	if err != nil {
 		return nil, err
 	}
-	if o.Seed == 0 {
-		o.Seed = 1 + rand.Int64N(99999)
-	}
-	s.Started.Seed = o.Seed
 	subject, err := check.NewSubject(ctx, s.project, c, s.Emit)
 	if err != nil {
 		return nil, err
 	}
+	if o.Seed == 0 && subject.Project.Config.Go.Shuffle {
+		o.Seed = 1 + rand.Int64N(99999)
+	}
+	s.Started.Seed = o.Seed
 	subject.Seed, subject.Refactor = o.Seed, o.Refactor
 	if o.CoverProfile != "" {
 		subject.CoverProfile = s.project.Typed(o.CoverProfile)

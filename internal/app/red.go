@@ -52,6 +52,9 @@ func Red(ctx context.Context, s *Session, o RedOptions) error {
 		return err
 	}
 	defer t.subject.Close()
+	if err := s.lintBeforeFreeze(ctx, t); err != nil {
+		return err
+	}
 	if s.reportTrial(t); s.Actionable() == 0 && t.contract.Phase != contract.Draft {
 		s.Emit(event.Text{Text: "The red holds. Next, a person runs: " + t.contract.Command("approve red") + t.flags})
 	}
@@ -59,6 +62,21 @@ func Red(ctx context.Context, s *Session, o RedOptions) error {
 		return err
 	}
 	return s.offerStubs(ctx, t, o)
+}
+
+// lintBeforeFreeze notes what the linter will ask of the tests, while they can still be edited.
+// It does not refuse, since a stub can be the cause.
+func (s *Session) lintBeforeFreeze(ctx context.Context, t *trial) error {
+	if !t.onlyPasses() {
+		return nil
+	}
+	r, err := t.subject.Lint(ctx)
+	for _, f := range r.Findings {
+		if file, _, _ := event.SplitAt(f.At); slices.Contains(t.frozen.Files(), file) {
+			s.Emit(event.Note{Check: "red", At: f.At, Message: "mend this before it is frozen, or `lint` will fail: " + f.Message})
+		}
+	}
+	return err
 }
 
 // openContract returns a subject, its board, and the contract that someone has named.
@@ -293,6 +311,10 @@ func (s *Session) reportTrial(t *trial) {
 		if r.Fault.Rule != "build" {
 			s.Emit(r.Event())
 		}
+	}
+	for _, note := range t.suite.Notes {
+		note.Check = "red"
+		s.Emit(note)
 	}
 	verdict, counts := event.Check{Name: "red", State: event.CheckPassed}, map[event.RedState]int{}
 	for _, f := range t.faults() {

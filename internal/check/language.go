@@ -75,13 +75,14 @@ func (s *Subject) applyRules(ctx context.Context, old []byte) error {
 		judged.Language = language
 	}
 	s.Project.Config, s.Loosened = judged, loosened
-	if judged.Language == now.Language && judged.Commands == now.Commands {
+	if judged.Language == now.Language && judged.Commands == now.Commands && judged.Go.Shuffle == now.Go.Shuffle {
 		return nil
 	}
-	// The base's commands may name a runner that is gone, so a person's consent has to count at once.
+	// The base's commands may name a runner that is gone, and its tests may never pass shuffled, so a person's consent has to count at once.
 	_, consents, err := s.Consent(ctx, s.Project.ConfigFile)
 	if consents {
 		s.Project.Config.Language, s.Project.Config.Commands = now.Language, now.Commands
+		s.Project.Config.Go.Shuffle = now.Go.Shuffle
 	}
 	return err
 }

@@ -25,6 +25,9 @@ func lintConfigs() []string {
 	return []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
 }
 
+// Lint returns the result of the lint check, without reporting it.
+func (s *Subject) Lint(ctx context.Context) (Result, error) { return s.language.lint(ctx) }
+
 func lint(ctx context.Context, s *Subject) (Result, error) {
 	if command := s.Project.Config.Commands.Lint; command != "" {
 		return s.lintCommand(ctx, command)

@@ -24,6 +24,8 @@ type Suite struct {
 	Excused []event.Example
 	// Red counts the examples that fail or err.
 	Red int
+	// Notes say which of those pass when they run alone.
+	Notes []event.Note
 	// Coverage is of the packages that the change touches.
 	Coverage gotest.Coverage
 }
@@ -99,12 +101,15 @@ func (s golang) run(ctx context.Context, suite *Suite, memory *selector.Memory, 
 	if suite.Coverage, err = w.ReadCoverage(options.CoverDir); err != nil {
 		return err
 	}
+	if err := s.retry(ctx, w, suite, options); err != nil {
+		return err
+	}
 	return memory.Save(ctx, s.Project.Cache, jobs)
 }
 
 // mark adds to a result what only the check knows.
 func (s *Subject) mark(e *event.Example) {
-	if e.Test == "" && e.Cause != event.Build && e.State.Actionable() {
+	if e.Test == "" && e.Cause != event.Build && e.State.Actionable() && s.Seed != 0 {
 		gotest.AddRerunFlags(e, "--seed="+strconv.FormatInt(s.Seed, 10))
 	}
 }

@@ -45,7 +45,7 @@ func tests(ctx context.Context, s *Subject) (Result, error) {
 			s.Emit(e)
 		}
 	}
-	r.Notes = s.unrunFeatures(suite)
+	r.Notes = slices.Concat(suite.Notes, s.unrunFeatures(suite))
 	if err := s.language.remark(ctx, &r, all); err != nil {
 		return r, err
 	}
@@ -63,11 +63,15 @@ func (s golang) remark(ctx context.Context, r *Result, all int) error {
 	if c := s.Project.Config.Commands; c.Build+c.TestUnit+c.TestAcceptance+c.Coverage+c.Mutation != "" {
 		r.Notes = append(r.Notes, event.Note{At: s.Project.ConfigFile, Message: "of [commands], a Go project uses only lint: pawl builds and runs its tests itself"})
 	}
-	r.Detail = fmt.Sprintf("%s, shuffled, under the race detector", count(all, "example"))
+	ran := count(all, "example") + ", shuffled"
+	if s.Seed == 0 {
+		ran = count(all, "example") + ", in the order written"
+	}
+	r.Detail = ran + ", under the race detector"
 	r.Notes = append(r.Notes, s.unseen(ctx, w)...)
 	for _, m := range w.Modules[:min(1, len(w.Modules))] {
 		if m.NoRace != "" {
-			r.Detail = count(all, "example") + ", shuffled"
+			r.Detail = ran
 			r.Notes = append(r.Notes, event.Note{Message: "the race detector did not run: " + m.NoRace})
 		}
 		if len(m.Dropped) > 0 {

@@ -57,6 +57,8 @@ type Go struct {
 	Tags []string `toml:"tags"`
 	// Timeout limits each package's tests, as a duration such as "10m".
 	Timeout string `toml:"timeout"`
+	// Shuffle has the checks run each package's tests in a random order.
+	Shuffle bool `toml:"shuffle"`
 }
 
 // A Threshold is a percentage to reach, and the packages that must reach 100.
@@ -129,7 +131,7 @@ func Default() Config {
 		Version:  1,
 		Language: "go",
 		Paths:    Paths{Agentlog: ".agentlog"},
-		Go:       Go{Timeout: "10m"},
+		Go:       Go{Timeout: "10m", Shuffle: true},
 		Coverage: Threshold{Min: 80},
 		Mutation: Threshold{Min: 80},
 		Workflow: Workflow{ReviewBudget: 15},

@@ -74,6 +74,10 @@ func Stricter(base, now Config) (Config, []Loosening) {
 		note("workflow.review_budget", "went from %d to %d", was, now.Workflow.ReviewBudget)
 		now.Workflow.ReviewBudget = was
 	}
+	if base.Go.Shuffle && !now.Go.Shuffle {
+		note("go.shuffle", "was turned off")
+		now.Go.Shuffle = true
+	}
 	if lost := without(base.Go.Tags, now.Go.Tags); len(lost) > 0 {
 		note("go.tags", "lost %q", lost)
 		now.Go.Tags = base.Go.Tags
