@@ -125,10 +125,20 @@ func ApproveEdit(ctx context.Context, s *Session, o ApproveEditOptions) error {
 		s.Emit(event.Note{Message: "nothing waits for an approval"})
 		return nil
 	}
+	var committed map[string][]byte
+	if repo := subject.Change.Repo; repo.Commit(ctx, "HEAD") != "" {
+		if committed, err = repo.ReadAt(ctx, "HEAD", slices.Collect(maps.Keys(files))...); err != nil {
+			return err
+		}
+	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		if f, changed := subject.Change.File(file); changed {
 			f.New = files[file] // what is shown is what is recorded
 			review.WriteString("\n" + f.Patch())
+			// A frozen file is often new since the base, and then its one edit is lost in the whole.
+			if last := committed[file]; last != nil && f.New != nil && store.Lines(last) != store.Lines(f.Old) && store.Lines(last) != store.Lines(f.New) {
+				review.WriteString("\nOf that, since the last commit:\n" + change.File{Path: file, Old: last, New: f.New}.Patch())
+			}
 		} else {
 			fmt.Fprintf(review, "\n%s has not changed.\n", file)
 		}

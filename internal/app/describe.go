@@ -58,8 +58,11 @@ func Describe(ctx context.Context, s *Session, o DescribeOptions) error {
 	if err := d.Install(ctx, m, "spec"); err != nil {
 		return err
 	}
-	if err := s.WriteDraft(ctx, d); err != nil || !o.Run {
+	if err := s.WriteDraft(ctx, d); err != nil {
 		return err
+	} else if !o.Run {
+		s.Emit(event.Text{Text: "next: write the examples, then run: pawl run " + event.Quote(file)})
+		return nil
 	}
 	s.project = nil // a new go.mod may have moved the root
 	return Run(ctx, s, RunOptions{Selectors: []string{spec.File}})

@@ -26,7 +26,9 @@ func ApproveDone(ctx context.Context, s *Session, o PhaseOptions) error {
 		return c.Phase == contract.Red || c.IsDesign() && c.Phase == contract.Specified
 	}
 	if o.Base == "" {
-		o.Base = s.baseOfWork(ctx, o.Contract, finishing)
+		if o.Base = s.baseOfWork(ctx, o.Contract, finishing); o.Base != "" {
+			s.baseReason = "where the work began"
+		}
 	}
 	m, err := s.begin(ctx, o, ledger.Done, finishing)
 	if err != nil {

@@ -3,9 +3,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -39,6 +41,8 @@ type Session struct {
 	Env
 	// Started is the first event. A command may fill it in until it emits anything.
 	Started event.RunStarted
+	// baseReason, if set, says why pawl itself chose the base that it asks for.
+	baseReason string
 
 	project *project.Project
 	mu      sync.Mutex
@@ -117,7 +121,7 @@ func (s *Session) argv(args []string) []string {
 		return nil
 	}
 	full := args[:1:1]
-	if s.Dir != "" {
+	if filepath.Clean(s.Dir) != "." {
 		full = append(full, "-C", s.Dir)
 	}
 	if s.ConfigFile != "" {
@@ -159,7 +163,7 @@ func (s *Session) Change(ctx context.Context, rev string) (*change.Change, error
 	if err != nil {
 		return nil, err
 	}
-	s.Started.Base, s.Started.BaseReason = base.Short(), base.Reason
+	s.Started.Base, s.Started.BaseReason = base.Short(), cmp.Or(s.baseReason, base.Reason)
 	return repo.Since(ctx, base)
 }
 

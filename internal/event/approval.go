@@ -25,6 +25,9 @@ func (a Approval) Text() string {
 	if a.Signed {
 		head += ", signed"
 	}
+	if len(a.Files) == 1 && a.Files[0] == a.Contract {
+		return head
+	}
 	return strings.Join(append([]string{head}, a.Files...), "\n    ")
 }
 

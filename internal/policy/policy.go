@@ -79,7 +79,7 @@ func libraryCopy(f Facts) []event.Finding {
 	var findings []event.Finding
 	for _, file := range f.Files {
 		if m, _ := library.Owner(f.Tree, file.Path); m != nil && !file.Deleted() && !library.Pristine(f.Tree, file.Path, file.New) {
-			findings = append(findings, finding("library", file.Path, 0, "restore the copy with `pawl lib`", "this is not what `pawl lib` writes, and tests rely on it for their verdicts"))
+			findings = append(findings, finding("library", file.Path, 0, "restore the copy with `pawl lib`, which an upgrade of pawl calls for too", "this is not what `pawl lib` writes, and tests rely on it for their verdicts"))
 		}
 	}
 	return findings
