@@ -24,10 +24,15 @@ func words(tokens []source.Token) []string {
 		if t.Kind == token.STRING && i > 1 && tokens[i-1].Kind == token.LPAREN {
 			switch callee := tokens[i-2].Text; callee {
 			case "Error", "Errorf", "Fatal", "Fatalf", "Log", "Logf":
-				if i > 3 && tokens[i-4].Text != "fmt" {
+				// The code under test may have such methods too, and then the text is a test's input.
+				if i > 3 && slices.Contains([]string{"t", "tb", "tt", "b", "f", "c", ")"}, tokens[i-4].Text) {
 					t.Text = `""`
 				}
-			case "Run", "It", "Specify", "Context", "Describe", "DescribeTable", "Entry":
+			case "Run":
+				if i+2 < len(tokens) && tokens[i+1].Kind == token.COMMA && (tokens[i+2].Kind == token.FUNC || i > 3 && tokens[i-4].Text == "t") {
+					t.Text = `""`
+				}
+			case "It", "Specify", "Context", "Describe", "DescribeTable", "Entry":
 				t.Text = `""`
 			}
 		}

@@ -61,6 +61,19 @@ func TestAnEditIsLookedIntoOnlyAsFarAsItCouldMatter(t *testing.T) {
 	}
 }
 
+func TestAnInputIsNotTakenForALabelOrAMessage(t *testing.T) {
+	for call, weaker := range map[string]bool{
+		`calc.Run("old")`: true, `app.Run("old", "b")`: true, `logger.Log("old")`: true,
+		`t.Run("old", check)`: false, `s.Run("old", func() {})`: false, `s.T().Log("old")`: false,
+	} {
+		old := "package p\nfunc TestA(t *testing.T) {\n" + call + "\n}\n"
+		e := &Edit{Dir: ".", Files: []change.File{{Path: "a_test.go", Old: []byte(old), New: []byte(strings.Replace(old, "old", "new", 1))}}}
+		if e.Assess(FindRenames(nil, nil, "m"), nil); len(e.Weaker) > 0 != weaker {
+			t.Errorf("%s: may be weaker: %v", call, e.Weaker)
+		}
+	}
+}
+
 func TestARenameIsAppliedOnlyWhereItWasMade(t *testing.T) {
 	const test = "package p\nfunc TestA(t *testing.T) {\n\thttp.Get(url)\n\tif s.Get() != 1 {\n\t\tt.Fail()\n\t}\n}\n"
 	renamed := strings.Replace(test, "s.Get", "s.Fetch", 1)
