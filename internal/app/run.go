@@ -366,6 +366,8 @@ func (r *run) requireExamples() {
 		r.Emit(selector.Miss{What: "--failed: none failed when it last ran"}.Finding())
 	case r.Workspace == nil:
 		r.Emit(event.Finding{Check: "tests", Rule: "no-match", Message: "no example matches " + cmp.Or(strings.Join(what, " "), "what the test commands run"), Remedy: "see what there is with: pawl run -v"})
+	case o.DryRun && slices.ContainsFunc(r.Workspace.Packages, (*gotest.Package).UsesGodog):
+		r.Emit(event.Finding{Check: "tests", Rule: "no-match", Message: "--dry-run found no scenario of the story library, and godog has no dry run", Remedy: "see the undefined steps with: pawl run --story"})
 	case len(what) > 0:
 		r.Emit(selector.Nothing(r.Workspace, what, o.Filter).Finding())
 	default:

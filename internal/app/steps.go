@@ -273,9 +273,12 @@ func UnusedSteps(ctx context.Context, s *Session) error {
 	}
 	defer os.RemoveAll(o.ReportDir) //nolint:errcheck // swept later if this fails
 	w, scenarios, err := s.dryRun(ctx, nil, o)
-	if err != nil || s.Actionable() > 0 {
+	switch {
+	case err != nil || s.Actionable() > 0:
 		return err
-	} else if len(scenarios) == 0 {
+	case len(scenarios) == 0 && slices.ContainsFunc(w.Packages, (*gotest.Package).UsesGodog):
+		return event.Misusef("move the suite to the story library first", "--unused needs a dry run, and godog has none")
+	case len(scenarios) == 0:
 		return event.Misusef("write a suite with: pawl steps FEATURE", "no suite of the project has a scenario")
 	}
 	settled := map[string]bool{} // suites may share definitions, and one that uses it is enough

@@ -23,6 +23,8 @@ func misuse(cmd *cobra.Command, err error) error {
 		if best := near.Names(typed, names, 1); len(best) > 0 {
 			remedy = "did you mean " + best[0] + "?"
 		}
+	} else if what, _, ok := strings.Cut(message, " flag: strconv.Parse"); ok && !strings.Contains(message, "ParseBool") {
+		message, remedy = what, "it takes a number"
 	} else if rest, ok := strings.CutPrefix(message, `unknown command "`); ok {
 		typed, _, _ := strings.Cut(rest, `"`)
 		return unknownCommand(cmd, typed)
