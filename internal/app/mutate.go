@@ -23,6 +23,8 @@ import (
 type MutateOptions struct {
 	// Targets are packages, folders, files or file:line. None means all the project.
 	Targets []string
+	// Tests are the packages or folders whose tests may catch a mutant. None means all.
+	Tests   []string
 	Changed bool
 	Base    string
 	IDs     []string
@@ -89,7 +91,8 @@ func (o *MutateOptions) normalise() error {
 type mutation struct {
 	*Session
 	MutateOptions
-	w *gotest.Workspace
+	w      *gotest.Workspace
+	judges []gotest.Job // nil means all
 }
 
 func (m *mutation) run(ctx context.Context, shard event.Shard) error {
@@ -99,6 +102,9 @@ func (m *mutation) run(ctx context.Context, shard event.Shard) error {
 	}
 	files, err := mutate.Find(ctx, m.w, scope)
 	if err != nil {
+		return err
+	}
+	if m.judges, err = m.chooseTests(); err != nil {
 		return err
 	}
 	all := mutate.All(files)
@@ -127,7 +133,7 @@ func (m *mutation) run(ctx context.Context, shard event.Shard) error {
 }
 
 func (m *mutation) judge(ctx context.Context, files []*mutant.File) error {
-	verdicts, err := mutate.Judge(ctx, m.w, files, mutate.Options{Naive: m.Naive, Race: m.Race, Fresh: m.NoCache, Parallel: m.Parallel, Sink: m.Emit})
+	verdicts, err := mutate.Judge(ctx, m.w, files, mutate.Options{Tests: m.judges, Naive: m.Naive, Race: m.Race, Fresh: m.NoCache, Parallel: m.Parallel, Sink: m.Emit})
 	if err != nil {
 		return err
 	}
@@ -163,6 +169,9 @@ func (m *mutation) emit(v mutate.Verdict) event.Mutant {
 	e := v.Event(m.w)
 	if m.Logging {
 		e.RerunArgv = append(e.RerunArgv, "--logging")
+	}
+	if len(m.Tests) > 0 {
+		e.RerunArgv = append(e.RerunArgv, "--tests="+strings.Join(m.Tests, ","))
 	}
 	if m.Race {
 		e.RerunArgv = append(e.RerunArgv, "--race")
@@ -230,6 +239,30 @@ func (m *mutation) aim(scope mutate.Scope, targets []selector.Selector) (mutate.
 	}), nil
 }
 
+// chooseTests returns the jobs of the packages that --tests names.
+func (m *mutation) chooseTests() ([]gotest.Job, error) {
+	if len(m.Tests) == 0 {
+		return nil, nil
+	}
+	chosen := map[*gotest.Package]bool{}
+	for _, typed := range m.Tests {
+		t, hit := selector.Parse(m.w.Project, strings.TrimSpace(typed)), false
+		var names []string
+		for _, p := range m.w.Packages {
+			if !p.HasTests() {
+				continue
+			}
+			if names = append(names, p.Rel, p.ImportPath); (t.IsDir || t.Path == "") && namesCodeOf(t, p) {
+				chosen[p], hit = true, true
+			}
+		}
+		if !hit {
+			return nil, event.Misusef(near.Hint(typed, names), "--tests %s names no package with tests", typed)
+		}
+	}
+	return gotest.Jobs(slices.DeleteFunc(slices.Clone(m.w.Packages), func(p *gotest.Package) bool { return !chosen[p] })), nil
+}
+
 func namesCodeOf(t selector.Selector, p *gotest.Package) bool {
 	_, below := store.Inside(t.Path, p.Dir)
 	switch {
@@ -245,7 +278,7 @@ func namesCodeOf(t selector.Selector, p *gotest.Package) bool {
 // keepShard leaves the files only this shard's mutants. Neighbours stay together, so that it builds few packages.
 func (m *mutation) keepShard(ctx context.Context, shard event.Shard, files []*mutant.File) {
 	all := mutate.All(files)
-	plan := []string{fmt.Sprint(m.least(), m.Race, m.List, m.GoFlags)}
+	plan := []string{fmt.Sprint(m.least(), m.Race, m.List, m.GoFlags, m.Tests)}
 	mine := map[*mutant.Mutant]bool{}
 	for i, found := range all {
 		plan, mine[found] = append(plan, found.Key), i*shard.Of/len(all) == shard.Index-1

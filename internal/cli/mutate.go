@@ -43,6 +43,7 @@ func (c *cli) mutate() *cobra.Command {
 	flags.StringVar(&o.Base, "base", "", "measure the change from `REV`")
 	flags.StringSliceVar(&o.IDs, "id", nil, "only the mutants `ID,…`")
 	flags.StringSliceVar(&o.Kinds, "kinds", nil, "only mutants of the kinds `NAME,…`")
+	flags.StringSliceVar(&o.Tests, "tests", nil, "let only the tests of `PACKAGE,…` catch mutants, to leave out a slow suite")
 	flags.BoolVar(&o.Logging, "logging", false, "also mutate calls that only write to a log")
 	flags.BoolVar(&o.List, "list", false, "name the mutants without judging them")
 	flags.Float64Var(&least, "min", 0, "fail if under `PERCENT` are caught (default mutation.min, 80)")
