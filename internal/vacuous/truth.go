@@ -96,6 +96,9 @@ func (w *walker) same(a, b ast.Expr) bool {
 				return false
 			}
 		case *ast.CompositeLit, *ast.FuncLit, *ast.UnaryExpr:
+			if a == b {
+				w.why = withItself
+			}
 			return a == b
 		}
 	}
