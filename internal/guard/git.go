@@ -41,7 +41,10 @@ func (p *Plan) git(ctx context.Context, c shell.Call, g shell.Git) *contract.Ref
 		}
 	}
 	a := shell.Split(g.Args, "m F C c t S? u? b B s e message file author date template source exclude fixup squash trailer")
-	if g.Verb == "commit" { // where -s and -e take no value
+	switch g.Verb {
+	case "restore": // where -S takes no value, as in -SW
+		a = shell.Split(g.Args, "s source")
+	case "commit": // where -s and -e take no value
 		a = shell.Split(g.Args, "m F C c t S? u? message file author date template fixup squash trailer")
 	}
 	p.Repairs = p.Repairs && (a.Has("abort") || oneOf(g.Verb, "status diff log show"))
