@@ -313,7 +313,7 @@ func TestAFileThatCannotBeReadIsAnErrorAndNeverAPass(t *testing.T) {
 	} {
 		b := w.commit().look()
 		spoil(w, file)
-		if !fails(b.Book.Board(t.Context(), b.Files, nil)) {
+		if !fails(b.Board(t.Context(), b.Files, nil)) {
 			t.Errorf("%s goes unnoticed", file)
 		}
 	}

@@ -17,11 +17,10 @@ const (
 
 func wholeOf(file, text string) freeze.Set { return freeze.Whole(freeze.Read(file, []byte(text))) }
 
-func (w *work) reads(path, title, outline string) *work {
+func (w *work) reads(path, title, outline string) {
 	w.t.Helper()
 	_, c := w.at(path)
 	equal(w.t, c.Title+c.Outline(), title+outline)
-	return w
 }
 
 func TestTheReviewOfAFeatureShowsAllThatIsApproved(t *testing.T) {

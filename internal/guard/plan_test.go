@@ -37,7 +37,7 @@ func TestACommandThatOnlyAPersonRunsOrThatDodgesTheGateIsRefused(t *testing.T) {
 			"git config alias.p '!pawl'", "git -C ../scratch config --global core.hooksPath x", "git -C ../scratch config --system core.hooksPath x",
 		},
 		"": {
-			"pawl approve --help", "pawl approve -h", "pawl hook restore", "pawl check", "echo pawl approve spec", "gh approve 1", "tool check spec", `python3 -c 'print("pawl approve")'`, `tool 'exec pawl approve'`,
+			"pawl approve --help", "pawl approve -h", "pawl hook restore", "pawl check", "echo pawl approve spec", "grep approve spec", "gh approve 1", "tool check spec", `python3 -c 'print("pawl approve")'`, `tool 'exec pawl approve'`,
 			"git commit -m -n", "git add -n f", "git update-index --refresh", "git -c user.name=a commit", "SKIP= git commit", "A=1 git commit", "SKIP=1 git add f", "git -C ../scratch commit -n",
 			"git config core.hooksPath", "git config get core.hooksPath", "git config --get core.hooksPath x", "git config alias.s status", "git config user.name commit", "git config -e",
 			"git -C ../scratch config core.hooksPath x",
@@ -58,7 +58,7 @@ func TestAPlanSaysWhatKindOfCallItIs(t *testing.T) {
 	dir := folder(t)
 	for command, want := range map[string]string{
 		"git commit -m a": "commits", "git commit --dry-run": "", "git commit -h": "", "git commit -am a": "commits stages", "git commit --all": "commits stages", "git commit f": "commits stages",
-		"git add f": "stages", "git tag -a v1": "", "git merge x": "moves", "git stash": "moves", "git merge --abort": "moves repairs",
+		"git add f": "stages", "git tag -a v1": "", "git merge x": "moves", "git stash": "moves", "git stash list": "", "git stash show": "", "git status": "repairs", "git merge --abort": "moves repairs",
 		"echo a > f; git commit": "commits first", "echo a > .git/MSG; git commit": "commits", "echo a > ../out; git commit": "commits",
 		"pawl new feature a": "recasts", "pawl archive a; pawl check": "recasts", "pawl escalate a why": "repairs", "pawl hook restore": "repairs",
 		"pawl escalate a why > f": "first", "pawl escalate a why; make": "", "pawl check; pawl escalate a why": "", "make; git merge --abort": "moves", "a=1": "",
@@ -148,7 +148,7 @@ func TestWhatGitWouldThrowAwayCountsAsWritten(t *testing.T) {
 		put(t, filepath.Join(dir, name), "saved")
 	}
 	for want, commands := range map[string]string{
-		"f=committed":        "reset --hard, -C sub reset --hard, wipe, checkout -f, switch --discard-changes x, checkout HEAD f, restore -s HEAD f, restore -SW f",
+		"f=committed":        "reset --hard, -C sub reset --hard, wipe, checkout -f, switch --discard-changes x, checkout HEAD f, restore -s HEAD f, restore -SW f, restore --staged --worktree f, restore --source HEAD f",
 		"f=staged":           "restore f, co f, checkout -f -- f",
 		"new=gone":           "clean -f",
 		"new=gone sub=gone":  "clean -fd",
