@@ -16,7 +16,7 @@ func build(ctx context.Context, s *Subject) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Detail: count(len(w.Packages), "package")}
+	r := Result{Detail: event.Count(len(w.Packages), "package")}
 	if len(w.Packages) == 0 {
 		return Result{Skipped: "the project has no Go packages"}, nil
 	}

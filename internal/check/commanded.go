@@ -69,7 +69,7 @@ func (s *commanded) run(ctx context.Context, suite *Suite, memory *selector.Memo
 }
 
 func (*commanded) remark(_ context.Context, r *Result, examples int) error {
-	r.Detail = count(examples, "example")
+	r.Detail = event.Count(examples, "example")
 	return nil
 }
 
@@ -151,7 +151,7 @@ func (s *commanded) complaints(ctx context.Context, key, command, rule string, c
 	if len(found) == 0 || ended.Broke() {
 		r.Findings = append(r.Findings, event.Finding{Rule: rule, Message: "`" + command + "` " + ended.Exit, Detail: event.Cut(ended.Output), Remedy: "correct what it names"})
 	} else if len(r.Findings) == 0 {
-		r.Notes = []event.Note{{Message: count(len(found), "complaint") + " about lines that the change did not touch"}}
+		r.Notes = []event.Note{{Message: event.Count(len(found), "complaint") + " about lines that the change did not touch"}}
 	}
 	return r, nil
 }
@@ -209,7 +209,7 @@ func (s *commanded) judgeCoverage(ctx context.Context) (Result, error) {
 			if len(missed) == 0 {
 				continue
 			}
-			gap := event.Finding{Rule: "uncovered", At: event.At(file, missed[0]), Message: fmt.Sprintf("no example runs %s: %s", count(len(missed), "changed line"), missed), Remedy: "add an example that reaches it, or remove the code"}
+			gap := event.Finding{Rule: "uncovered", At: event.At(file, missed[0]), Message: fmt.Sprintf("no example runs %s: %s", event.Count(len(missed), "changed line"), missed), Remedy: "add an example that reaches it, or remove the code"}
 			if s.Project.Config.Coverage.Strict.Match(file) {
 				gap.Rule = "strict"
 				r.Findings = append(r.Findings, gap)
@@ -222,7 +222,7 @@ func (s *commanded) judgeCoverage(ctx context.Context) (Result, error) {
 			return r, nil
 		}
 		percent, least := 100*float64(ran)/float64(all), s.Project.Config.Coverage.Min
-		if r.Detail = fmt.Sprintf("%d of %s ran: %d%%, and %v%% is required", ran, count(all, "changed line"), int(percent), least); percent < least {
+		if r.Detail = fmt.Sprintf("%d of %s ran: %d%%, and %v%% is required", ran, event.Count(all, "changed line"), int(percent), least); percent < least {
 			r.Findings = append(r.Findings, gaps...)
 		}
 		return r, nil

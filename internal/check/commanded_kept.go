@@ -58,9 +58,9 @@ func (s *commanded) kept(ctx context.Context) (Result, error) {
 	})
 	k.lost(ctx, k.was)
 	if unloaded := slices.DeleteFunc(slices.Clone(k.was), func(e event.Example) bool { return e.Test != "" || foreign.OfCommand(e) }); len(unloaded) > 0 {
-		k.Notes = append(k.Notes, event.Note{At: unloaded[0].Dir, Message: count(len(unloaded), "file") + " of the base's tests did not load in a copy, so their examples were not compared: " + unloaded[0].Message})
+		k.Notes = append(k.Notes, event.Note{At: unloaded[0].Dir, Message: event.Count(len(unloaded), "file") + " of the base's tests did not load in a copy, so their examples were not compared: " + unloaded[0].Message})
 	}
-	k.Detail = count(len(k.was), "example") + " of the base compared; no existing test was edited"
+	k.Detail = event.Count(len(k.was), "example") + " of the base compared; no existing test was edited"
 	if len(k.Edited) > 0 {
 		k.Detail = "the base's tests ran against the new code; whether the edited ones catch less is not measured"
 		err = k.replay(ctx, base)

@@ -265,7 +265,7 @@ func (s *Subject) finish(ctx context.Context, b *contract.Board, c *contract.Con
 		unfinished("its tests are not approved", "write its steps and tests until `"+c.Command("red")+"` holds, then ask a person to run: "+c.Command("approve red"))
 		return nil
 	case len(waiting) > 0 && leeway != InPart:
-		unfinished(fmt.Sprintf("no person has approved the red of %s, such as %q", count(len(waiting), "scenario"), waiting[0].Title),
+		unfinished(fmt.Sprintf("no person has approved the red of %s, such as %q", event.Count(len(waiting), "scenario"), waiting[0].Title),
 			"write their steps until `"+c.Command("red")+"` holds, then ask a person to run: "+c.Command("approve red"))
 	}
 	due, excused := s.due(b, c)
@@ -274,7 +274,7 @@ func (s *Subject) finish(ctx context.Context, b *contract.Board, c *contract.Con
 		return err
 	}
 	if failing > 0 {
-		unfinished(fmt.Sprintf("%d of its %s not passing", failing, count(len(due), "scenario")), "change the source until they pass; if that cannot be done, run: "+c.Command("escalate")+` "why"`)
+		unfinished(fmt.Sprintf("%d of its %s not passing", failing, event.Count(len(due), "scenario")), "change the source until they pass; if that cannot be done, run: "+c.Command("escalate")+` "why"`)
 	}
 	if len(excused) > 0 {
 		return nil

@@ -56,7 +56,7 @@ func coverage(ctx context.Context, s *Subject) (Result, error) {
 		}
 	}
 	percent, least := 100*float64(ran)/float64(all), s.Project.Config.Coverage.Min
-	r.Detail = fmt.Sprintf("%d of %s ran: %d%%, and %v%% is required", ran, count(all, "changed statement"), int(percent), least)
+	r.Detail = fmt.Sprintf("%d of %s ran: %d%%, and %v%% is required", ran, event.Count(all, "changed statement"), int(percent), least)
 	if percent < least {
 		r.Findings = append(r.Findings, gaps...)
 	}

@@ -68,7 +68,7 @@ func designs(ctx context.Context, s *Subject) (r Result, err error) {
 	if designs == 0 && len(r.Findings) == 0 {
 		return none, nil
 	}
-	r.Detail = count(designs, "design") + ", " + count(verified, "verifier") + " of those implemented"
+	r.Detail = event.Count(designs, "design") + ", " + event.Count(verified, "verifier") + " of those implemented"
 	return r, nil
 }
 

@@ -66,7 +66,7 @@ func keptTests(ctx context.Context, s *Subject) (Result, error) {
 		k.Findings[i].Remedy = orApprove(f.Remedy, f.Files...)
 	}
 	if k.Detail = "no existing test was edited"; len(k.replayed) > 0 {
-		k.Detail = "the base's tests of " + count(len(k.replayed), "package") + " ran against the new code"
+		k.Detail = "the base's tests of " + event.Count(len(k.replayed), "package") + " ran against the new code"
 	}
 	if (k.waiting || len(k.suite.Unbuilt) > 0) && len(k.Findings) == 0 {
 		return s.RedSuite(), nil
@@ -141,7 +141,7 @@ func (k *keeper) report(dir string, findings ...event.Finding) {
 	if len(findings) > most {
 		rest := findings[most-1:]
 		findings = append(findings[:most-1:most-1], event.Finding{Rule: rest[0].Rule, At: rest[0].At, Remedy: rest[0].Remedy,
-			Message: count(len(rest), "more test") + " of " + packageIn(dir) + " did not survive the change either"})
+			Message: event.Count(len(rest), "more test") + " of " + packageIn(dir) + " did not survive the change either"})
 	}
 	for _, f := range findings {
 		if edit := k.edits[dir]; edit != nil && f.Files == nil {

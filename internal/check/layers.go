@@ -23,7 +23,7 @@ func boundaries(ctx context.Context, s *Subject) (Result, error) {
 		return !source.IsGo(file) || strings.HasPrefix(file, "vendor/") || len(layers.Of(declared, file)) == 0
 	})
 	slices.Sort(files)
-	r, judge := Result{Detail: count(len(files), "file") + " in " + count(len(declared), "layer")}, layers.New(s.Project.Tree, declared)
+	r, judge := Result{Detail: event.Count(len(files), "file") + " in " + event.Count(len(declared), "layer")}, layers.New(s.Project.Tree, declared)
 	for _, file := range files {
 		src, err := s.Project.Read(file)
 		if err != nil {

@@ -83,7 +83,7 @@ func MutationScore(judged []event.Mutant, least float64) (r Result) {
 	if all == 0 {
 		return Result{Skipped: "every mutant is ignored or does not compile"}
 	}
-	r.Detail = fmt.Sprintf("%d of %s caught: %v%%, and %v%% is required", caught, count(all, "mutant"), c.Score, least)
+	r.Detail = fmt.Sprintf("%d of %s caught: %v%%, and %v%% is required", caught, event.Count(all, "mutant"), c.Score, least)
 	if float64(100*caught) < least*float64(all) {
 		r.Findings = []event.Finding{{Check: "mutants", Rule: "score", Message: r.Detail, Remedy: missedRemedy}}
 	}
@@ -103,7 +103,7 @@ func StrictMutants(judged []event.Mutant, c config.Config) []event.Finding {
 	for _, file := range slices.Compact(files) {
 		findings = append(findings, event.Finding{
 			Check: "mutants", Rule: "strict", At: missed[file][0].At, Remedy: missedRemedy,
-			Message: fmt.Sprintf("the examples miss %s in %s, which is strict", count(len(missed[file]), "mutant"), file),
+			Message: fmt.Sprintf("the examples miss %s in %s, which is strict", event.Count(len(missed[file]), "mutant"), file),
 		})
 	}
 	return findings

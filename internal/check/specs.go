@@ -43,7 +43,7 @@ func specs(ctx context.Context, s *Subject) (Result, error) {
 	if len(items) == 0 {
 		return Result{Skipped: "the openspec folder has no spec or change"}, nil
 	}
-	r := Result{Detail: count(len(now.Capabilities("")), "spec") + ", " + count(len(now.Changes), "open change")}
+	r := Result{Detail: event.Count(len(now.Capabilities("")), "spec") + ", " + event.Count(len(now.Changes), "open change")}
 	issues := allIssues(ctx, now)
 	if !issues.Fail(true) {
 		return r, ctx.Err()
@@ -75,7 +75,7 @@ func specs(ctx context.Context, s *Subject) (Result, error) {
 		}
 	}
 	if old > 0 {
-		r.Notes = append(r.Notes, event.Note{Message: count(old, "fault") + " as at the base; see them with: pawl validate --strict"})
+		r.Notes = append(r.Notes, event.Note{Message: event.Count(old, "fault") + " as at the base; see them with: pawl validate --strict"})
 	}
 	return r, ctx.Err()
 }

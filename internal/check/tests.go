@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -63,9 +62,9 @@ func (s golang) remark(ctx context.Context, r *Result, all int) error {
 	if c := s.Project.Config.Commands; c.Build+c.TestUnit+c.TestAcceptance+c.Coverage+c.Mutation != "" {
 		r.Notes = append(r.Notes, event.Note{At: s.Project.ConfigFile, Message: "of [commands], a Go project uses only lint: pawl builds and runs its tests itself"})
 	}
-	ran := count(all, "example") + ", shuffled"
+	ran := event.Count(all, "example") + ", shuffled"
 	if s.Seed == 0 {
-		ran = count(all, "example") + ", in the order written"
+		ran = event.Count(all, "example") + ", in the order written"
 	}
 	r.Detail = ran + ", under the race detector"
 	r.Notes = append(r.Notes, s.unseen(ctx, w)...)
@@ -98,12 +97,4 @@ func (s *Subject) asAtBase(ctx context.Context, dirs []string) (func(event.Examp
 		}
 	}
 	return func(e event.Example) bool { return states[e.Dir+" "+e.Test] == e.State || states[e.Dir] == e.State }, err
-}
-
-// count writes a number with its noun.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

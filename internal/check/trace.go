@@ -44,7 +44,7 @@ func trace(ctx context.Context, s *Subject) (Result, error) {
 			unproven = append(unproven, row)
 		}
 	}
-	r := Result{Detail: fmt.Sprintf("%d of %s proven", len(t.Rows)-len(unproven), count(len(t.Rows), "scenario"))}
+	r := Result{Detail: fmt.Sprintf("%d of %s proven", len(t.Rows)-len(unproven), event.Count(len(t.Rows), "scenario"))}
 	owed, err := s.owedAtBase(ctx, base, unproven, t.Strays)
 	old := 0
 	for _, row := range unproven {
@@ -62,7 +62,7 @@ func trace(ctx context.Context, s *Subject) (Result, error) {
 		}
 	}
 	if old > 0 {
-		r.Notes = append(r.Notes, event.Note{Message: count(old, "scenario") + " unproven, as at the base; see them with: pawl trace"})
+		r.Notes = append(r.Notes, event.Note{Message: event.Count(old, "scenario") + " unproven, as at the base; see them with: pawl trace"})
 	}
 	return r, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pawlspec/pawl/internal/ledger"
 	"github.com/pawlspec/pawl/internal/near"
 	"github.com/pawlspec/pawl/internal/project"
+	"github.com/pawlspec/pawl/internal/store"
 )
 
 // A Board is every contract of a project, with its phase. Only those that are
@@ -247,7 +248,7 @@ func (b *Board) Read(file string) ([]byte, error) {
 	if data, ok := b.contents.Load(file); ok {
 		return data.([]byte), nil
 	}
-	if f, changed := b.file(file); changed && len(f.New) > 0 && !isLink(b.Tree.Abs(file)) {
+	if f, changed := b.file(file); changed && len(f.New) > 0 && !store.IsLink(b.Tree.Abs(file)) {
 		return f.New, nil
 	}
 	data, err := b.Tree.Read(file)
@@ -256,11 +257,6 @@ func (b *Board) Read(file string) ([]byte, error) {
 	}
 	first, _ := b.contents.LoadOrStore(file, data)
 	return first.([]byte), nil
-}
-
-func isLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&os.ModeSymlink != 0
 }
 
 // Cut returns a file cut into the parts that can be frozen.

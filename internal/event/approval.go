@@ -30,11 +30,3 @@ func (a Approval) Text() string {
 	}
 	return strings.Join(append([]string{head}, a.Files...), "\n    ")
 }
-
-// Quote writes an argument so that a shell reads it as one word.
-func Quote(arg string) string {
-	if arg != "" && !strings.ContainsFunc(arg, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`$&|;<>()[]{}*?!#~\\^", r) }) {
-		return arg
-	}
-	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-}

@@ -49,7 +49,7 @@ func (r *Runner) judge(o result.Outcome, test string) verdict {
 	case result.Passed:
 		return verdict{state: event.Passing}
 	case result.Skipped:
-		return verdict{state: event.Skipped, message: when(o.Message != "true", firstLine(o.Message))}
+		return verdict{state: event.Skipped, message: when(o.Message != "true", event.FirstLine(o.Message))}
 	case result.Pending, result.Undefined:
 		return verdict{state: event.Pending, message: when(o.Message != "true", o.Message)}
 	case result.Ambiguous:
@@ -85,7 +85,7 @@ func (r *Runner) judge(o result.Outcome, test string) verdict {
 func headline(o result.Outcome) (head, message string) {
 	text := o.Text
 	if _, cause, ok := strings.Cut(text, "\n  cause: "); ok && o.Type == "testCodeFailure" { // Node wraps the error
-		return firstLine(cause), o.Message
+		return event.FirstLine(cause), o.Message
 	}
 	if _, rest, ok := strings.Cut(text, "panicked at "); ok {
 		_, text, _ = strings.Cut(rest, "\n")
@@ -100,17 +100,12 @@ func headline(o result.Outcome) (head, message string) {
 		lines = lines[:end]
 	}
 	message = cmp.Or(o.Message, strings.TrimSpace(strings.Join(lines, "\n")))
-	if head = firstLine(message); o.Type != "" && !strings.Contains(o.Type, " ") && !strings.HasPrefix(head, o.Type) {
+	if head = event.FirstLine(message); o.Type != "" && !strings.Contains(o.Type, " ") && !strings.HasPrefix(head, o.Type) {
 		if head = o.Type + ": " + head; !assertion().MatchString(head) && thrown().MatchString(o.Type) {
 			message = strings.TrimSuffix(o.Type+": "+message, ": ")
 		}
 	}
 	return head, message
-}
-
-func firstLine(text string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return first
 }
 
 func (r *Runner) inHook(at string) bool {

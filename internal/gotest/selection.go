@@ -86,7 +86,7 @@ func (p *Package) example(test string, labels []string) event.Example {
 	if strings.HasPrefix(selector, "-") {
 		selector = "./" + selector
 	}
-	e.Rerun, e.RerunArgv = "run "+shellWord(selector), []string{"run", selector, "--format=agent"}
+	e.Rerun, e.RerunArgv = "run "+event.Quote(selector), []string{"run", selector, "--format=agent"}
 	return e
 }
 
@@ -94,16 +94,6 @@ func (p *Package) example(test string, labels []string) event.Example {
 func AddRerunFlags(e *event.Example, flags ...string) {
 	e.RerunArgv = append(slices.Clip(e.RerunArgv), flags...)
 	for _, flag := range flags {
-		e.Rerun += " " + shellWord(flag)
+		e.Rerun += " " + event.Quote(flag)
 	}
-}
-
-func shellWord(s string) string {
-	plain := func(r rune) bool {
-		return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("@./_-=,:+", r)
-	}
-	if !strings.ContainsFunc(s, func(r rune) bool { return !plain(r) }) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

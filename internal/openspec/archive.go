@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawlspec/pawl/internal/event"
 	"github.com/pawlspec/pawl/internal/store"
 	"github.com/pawlspec/pawl/story/capability"
 )
@@ -123,7 +124,7 @@ func checkTicked(out *Issues, tasks []capability.Task, remedy string) {
 	for _, task := range tasks {
 		if !task.Done {
 			out.in(task.Path).add(Error, task.Line, "unticked", remedy,
-				"%d of %s not ticked, from: %.80s", len(tasks)-ticked(tasks), count(len(tasks), "task"), task.Text)
+				"%d of %s not ticked, from: %.80s", len(tasks)-ticked(tasks), event.Count(len(tasks), "task"), task.Text)
 			return
 		}
 	}

@@ -100,7 +100,7 @@ func (l *Listing) String() string {
 		fmt.Fprintf(w, "%s\t%s\n", c.Name, progress)
 	}
 	for _, s := range l.Specs {
-		fmt.Fprintf(w, "%s\t%s\n", s.ID, count(s.Requirements, "requirement"))
+		fmt.Fprintf(w, "%s\t%s\n", s.ID, event.Count(s.Requirements, "requirement"))
 	}
 	_ = w.Flush() // a Builder cannot fail
 	if l.Specs != nil {

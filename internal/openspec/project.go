@@ -4,7 +4,6 @@
 package openspec
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -135,10 +134,3 @@ type Root struct {
 }
 
 func (p *Project) root() Root { return Root{filepath.Dir(p.Abs(p.Dir)), "nearest"} }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

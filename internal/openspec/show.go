@@ -90,7 +90,7 @@ func (p *Project) Show(item Item, o ShowOptions) (*Shown, error) {
 	requirements := spec.Requirements
 	s.ShownSpec, s.text = &ShownSpec{Requirements: []ShownRequirement{}}, whole(spec.Doc)
 	if n := o.Requirement; n < 0 || n > len(requirements) {
-		return nil, event.Misusef("count from 1", "%s has %s, so there is no number %d", spec.Path, count(len(requirements), "requirement"), n)
+		return nil, event.Misusef("count from 1", "%s has %s, so there is no number %d", spec.Path, event.Count(len(requirements), "requirement"), n)
 	} else if n > 0 {
 		requirements, s.text = requirements[n-1:n], spec.Text(requirements[n-1].Span)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/pawlspec/pawl/internal/event"
 )
 
 // A Validation is the answer of `validate`.
@@ -42,7 +44,7 @@ func (v *Validation) String() string {
 	var parts []string
 	for _, kind := range []Kind{SpecKind, ChangeKind} {
 		if t := v.Summary.ByType[kind]; t != nil && t.Items > 0 {
-			parts = append(parts, fmt.Sprintf("%d of %s", t.Passed, count(t.Items, string(kind))))
+			parts = append(parts, fmt.Sprintf("%d of %s", t.Passed, event.Count(t.Items, string(kind))))
 		}
 	}
 	return strings.Join(parts, " and ") + " valid"

@@ -198,10 +198,3 @@ func only[E event.Event](events []event.Event) (found []E) {
 	}
 	return found
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -95,7 +95,7 @@ func (p *Pair) showDiff(edits []edit) {
 		}
 	}
 	if brought > 0 {
-		p.say(console.Faint, "with %s of pawl's library and what it requires", count(brought, "file"))
+		p.say(console.Faint, "with %s of pawl's library and what it requires", event.Count(brought, "file"))
 	}
 }
 

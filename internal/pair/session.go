@@ -127,7 +127,7 @@ func (p *Pair) Converse(ctx context.Context, live bool) error {
 		}
 	}
 	if !live && failed > 0 {
-		return fmt.Errorf("%s failed", count(failed, "turn"))
+		return fmt.Errorf("%s failed", event.Count(failed, "turn"))
 	} else if !live {
 		return ctx.Err()
 	}

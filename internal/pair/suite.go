@@ -149,7 +149,7 @@ func (s *suite) state() (string, console.Tone) {
 	case len(s.waiting) > 0:
 		return fmt.Sprintf("%d pending, %d passing", s.summary.Pending+s.summary.Risky, s.summary.Passing), console.Warn
 	case len(s.unrun) > 0:
-		return count(len(s.unrun), "feature") + " without steps", console.Warn
+		return event.Count(len(s.unrun), "feature") + " without steps", console.Warn
 	case s.summary.Passing == 0:
 		return "no examples", console.Faint
 	}

@@ -70,7 +70,7 @@ type htmlExcerpt struct {
 
 func newHTML(w io.Writer, _ Options) Reporter {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "proofMark": proofMark, "counts": counts, "duration": duration, "plural": plural, "rerun": rerun,
+		"safe": safe, "printed": printed, "mark": mark, "checkMark": checkMark, "proofMark": proofMark, "counts": counts, "duration": duration, "plural": event.Count, "rerun": rerun,
 	}).Parse(pageTemplate)
 	return &html{w: w, template: template.Must(t, err), chapters: map[chapterKey]*chapter{}, mutants: mutantsByFile{}, features: features{}}
 }

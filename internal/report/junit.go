@@ -75,7 +75,7 @@ func (j *junit) add(e event.Example) {
 	if file, line, _ := event.SplitAt(cmp.Or(e.Spec, e.Declared)); line > 0 {
 		fmt.Fprintf(&s.cases, ` file="%s" line="%d"`, escapeXML(file), line)
 	}
-	message := escapeXML(clip(cmp.Or(firstLine(e.Message), string(e.State)), 500))
+	message := escapeXML(clip(cmp.Or(event.FirstLine(e.Message), string(e.State)), 500))
 	element := "failure"
 	switch e.State {
 	case event.Passing:

@@ -82,7 +82,7 @@ func writeUncovered(p *page, mutants []event.Mutant, all bool) {
 		if last > first {
 			extent = fmt.Sprint(", up to line ", last)
 		}
-		p.line(span{link, "  " + event.At(file, first)}, span{plain, prefixed("  in ", mutants[0].Function)}, span{faint, "  " + plural(n, "mutant") + extent})
+		p.line(span{link, "  " + event.At(file, first)}, span{plain, prefixed("  in ", mutants[0].Function)}, span{faint, "  " + event.Count(n, "mutant") + extent})
 		mutants = mutants[n:]
 	}
 }
@@ -176,7 +176,7 @@ func mutantNote(m event.Mutant) (event.Note, bool) {
 }
 
 func mutantTotals(c event.MutantCounts) []span {
-	line := []span{{strong, plural(c.Killed+c.Timeout+c.Survived+c.Uncovered+c.Invalid+c.Ignored, "mutant")}}
+	line := []span{{strong, event.Count(c.Killed+c.Timeout+c.Survived+c.Uncovered+c.Invalid+c.Ignored, "mutant")}}
 	add := func(n int, t tone, what string) {
 		if separator := ", "; n > 0 {
 			if len(line) == 1 {

@@ -199,7 +199,7 @@ func title(e event.Example) []span {
 		notes = append(notes, string(e.Cause))
 	}
 	if e.Count > 1 {
-		notes = append(notes, plural(e.Count, "example"))
+		notes = append(notes, event.Count(e.Count, "example"))
 	}
 	return []span{{strong, e.Name}, {mark(e.State).Tone, prefixed("  ", strings.Join(notes, ", "))}}
 }

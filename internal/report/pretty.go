@@ -190,7 +190,7 @@ func (r *pretty) list(e event.Example) {
 		}
 		after := ""
 		if e.State != event.Passing {
-			after = clip(firstLine(e.Message), valueColumns)
+			after = clip(event.FirstLine(e.Message), valueColumns)
 		} else if e.DurationMS >= 100 {
 			after = duration(e.DurationMS)
 		}
@@ -217,7 +217,7 @@ func (r *pretty) entry(e event.Example) {
 	}
 	r.write(func(p *page) {
 		p.line(span{plain, "  "}, mark(e.State), span{plain, " " + e.Name}, title(e)[1], span{link, prefixed("  ", cmp.Or(e.Spec, e.Declared))})
-		p.indented(4, func() { p.text(faint, clip(firstLine(e.Message), 2*valueColumns)) })
+		p.indented(4, func() { p.text(faint, clip(event.FirstLine(e.Message), 2*valueColumns)) })
 	})
 }
 
@@ -281,7 +281,7 @@ func (r *pretty) summary(s event.Summary) {
 }
 
 func totals(s event.Summary) []span {
-	line := []span{{strong, plural(s.Examples, "example")}}
+	line := []span{{strong, event.Count(s.Examples, "example")}}
 	separator := ": "
 	for _, c := range counts(s) {
 		line = append(line, span{plain, separator}, c)
@@ -305,5 +305,5 @@ func (r *pretty) lastLine(s event.Summary) []span {
 	case s.Actionable == 0:
 		return []span{{good, "✓ Nothing to act on"}, {faint, " · " + facts}}
 	}
-	return []span{{bad, "✗ " + plural(s.Actionable, "thing") + " to act on"}, {faint, " · " + facts}}
+	return []span{{bad, "✗ " + event.Count(s.Actionable, "thing") + " to act on"}, {faint, " · " + facts}}
 }

@@ -272,7 +272,7 @@ func FuzzHostileTextStaysText(f *testing.F) {
 		if strings.Contains(out["tap"], "\nok ") || strings.Contains(out["tap"], "\nBail") || strings.Count(out["tap"], "\nnot ok") != 3 {
 			t.Errorf("tap has forged lines:\n%s", out["tap"])
 		}
-		token := strings.TrimPrefix(firstLine(out["github"]), "::stop-commands::")
+		token := strings.TrimPrefix(event.FirstLine(out["github"]), "::stop-commands::")
 		if _, live, _ := strings.Cut(out["github"], "\n::"+token+"::\n"); strings.Count(live, "\n") != 3 {
 			t.Errorf("github has forged commands:\n%s", live)
 		}

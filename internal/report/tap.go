@@ -57,7 +57,7 @@ func (t *tap) point(e event.Example) {
 		fmt.Fprintf(t.w, "ok %d - %s\n", t.n, name)
 		return
 	case event.Skipped:
-		fmt.Fprintf(t.w, "ok %d - %s # SKIP%s\n", t.n, name, prefixed(" ", safeLine(firstLine(e.Message))))
+		fmt.Fprintf(t.w, "ok %d - %s # SKIP%s\n", t.n, name, prefixed(" ", safeLine(event.FirstLine(e.Message))))
 		return
 	}
 	var b strings.Builder

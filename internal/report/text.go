@@ -56,11 +56,6 @@ func printed(output string) string {
 	return strings.TrimRight(event.Cut(output), " \r\n")
 }
 
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return strings.TrimSpace(line)
-}
-
 func runeColumns(r rune) int {
 	switch kind := width.LookupRune(r).Kind(); {
 	case unicode.Is(unicode.Mn, r):
@@ -89,13 +84,6 @@ func clip(s string, n int) string {
 		}
 	}
 	return s
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func duration(ms float64) string {
@@ -190,7 +178,7 @@ func counts(s event.Summary) []span {
 	}
 	add(s.Passing, good, fmt.Sprint(s.Passing, " passing"))
 	add(s.Failing, bad, fmt.Sprint(s.Failing, " failing"))
-	add(s.Errors, bad, plural(s.Errors, "error"))
+	add(s.Errors, bad, event.Count(s.Errors, "error"))
 	add(s.Pending, warn, fmt.Sprint(s.Pending, " pending"))
 	add(s.Risky, warn, fmt.Sprint(s.Risky, " risky"))
 	add(s.NotRun, warn, fmt.Sprint(s.NotRun, " not run"))

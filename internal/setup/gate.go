@@ -93,18 +93,13 @@ func Gate(ctx context.Context, p *project.Project, repo *change.Repo, remove boo
 		hook.New = []byte(first + "\n" + block + rest)
 	case runs && husky && !strings.HasPrefix(first, "#!"):
 		hook.New = []byte(block + string(hook.Old))
-	case !runs || moved.Old != nil || isLink(file):
+	case !runs || moved.Old != nil || store.IsLink(file):
 		return nil, hook.Path + " is not a hook that pawl can add to; for a commit gate, make it executable and have it run `pawl gate`", nil
 	default:
 		moved.New, moved.Executable, hook.New = hook.Old, true, []byte(shebang+block+callsAside)
 		return []store.Edit{moved, hook}, "", nil
 	}
 	return []store.Edit{hook}, "", nil
-}
-
-func isLink(file string) bool {
-	info, err := os.Lstat(file)
-	return err == nil && info.Mode()&os.ModeSymlink != 0
 }
 
 func withoutGate(repo *change.Repo, hook, moved store.Edit) []store.Edit {

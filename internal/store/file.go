@@ -102,3 +102,9 @@ func Inside(root, path string) (string, bool) {
 	}
 	return filepath.ToSlash(rel), true
 }
+
+// IsLink reports whether a path names a symbolic link.
+func IsLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}

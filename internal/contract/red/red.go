@@ -111,7 +111,7 @@ func (j judge) example(s contract.Scenario, e event.Example) event.Finding {
 			return f
 		}
 	}
-	at, message := cmp.Or(e.At, e.Spec, s.At()), firstLine(e.Message)
+	at, message := cmp.Or(e.At, e.Spec, s.At()), event.FirstLine(e.Message)
 	switch e.State {
 	case event.Passing:
 	case event.Failing:
@@ -146,7 +146,7 @@ func (j judge) step(e event.Example, step event.Step) event.Finding {
 		if strings.HasPrefix(step.Message, "panic") {
 			cause = event.Panic
 		}
-		return broke(cause, cmp.Or(step.FailedAt, step.Defined, step.At), what, firstLine(step.Message))
+		return broke(cause, cmp.Or(step.FailedAt, step.Defined, step.At), what, event.FirstLine(step.Message))
 	case step.State == event.Failing:
 		return j.failure(step.FailedAt, step.Defined, step.Message, what)
 	case step.State == event.Passing && step.Outcome && j.code.inert(step.Defined):
@@ -181,17 +181,12 @@ func (j judge) failure(failedAt, defined, message, what string) event.Finding {
 	switch verdict := j.code.failure(failedAt, defined); {
 	case verdict == blind:
 		return fault("reads-nothing", at, remedy, "%s fails whatever the code does: its condition reads nothing from the world", what)
-	case unwritten().MatchString(firstLine(message)):
-		return fault("reads-nothing", at, remedy, "%s only says %q", what, firstLine(message))
+	case unwritten().MatchString(event.FirstLine(message)):
+		return fault("reads-nothing", at, remedy, "%s only says %q", what, event.FirstLine(message))
 	case verdict == early:
-		return broke(event.Setup, at, what, firstLine(message))
+		return broke(event.Setup, at, what, event.FirstLine(message))
 	}
 	return event.Finding{}
-}
-
-func firstLine(message string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	return first
 }
 
 // Event is the result for the reports.
