@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 func TestScript(t *testing.T) { runScripts(t, filepath.Join("testdata", "script")) }
 
 func runScripts(t *testing.T, dir string, adjust ...func(*testscript.Params)) {
+	if os.Getenv("PAWL_NO_SCRIPTS") != "" {
+		t.Skip("PAWL_NO_SCRIPTS is set")
+	}
 	out, err := exec.CommandContext(t.Context(), "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOMOD").Output()
 	if err != nil {
 		t.Fatal(err)
