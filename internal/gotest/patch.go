@@ -43,7 +43,9 @@ func hooks() []hook {
 }
 
 // shimText is everything that the patch depends on besides the toolchain.
-func shimText() string { return fmt.Sprint(testingShim, inputsShim, offerShim, hooks(), adapters()) }
+func shimText() string {
+	return fmt.Sprint(testingShim, inputsShim, offerShim, journalShim, hooks(), adapters())
+}
 
 // patchTesting returns the overlay that makes the testing package report to pawl.
 func (t *Toolchain) patchTesting() (Overlay, error) {
@@ -57,6 +59,7 @@ func (t *Toolchain) patchTesting() (Overlay, error) {
 		filepath.Join(t.GOROOT, "src", "internal", "pawlinputs", "inputs.go"): []byte(inputsShim),
 	}
 	overlay[filepath.Join(dir, "pawl_offer.go")] = []byte(strings.Replace(offerShim, "PAWL_DESCRIPTOR", descriptor, 1))
+	overlay[filepath.Join(dir, "pawl_journal.go")] = []byte(journalShim)
 	if err := overlay.insert(dir, hooks()...); err != nil {
 		return nil, t.unsupported(err.Error())
 	}

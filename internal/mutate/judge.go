@@ -174,7 +174,15 @@ func newJudge(w *gotest.Workspace, files []*mutant.File, o Options) (*judge, err
 	return j, err
 }
 
+// journal holds the project's files as they were before any test wrote to them.
+func (j *judge) journal() gotest.Journal {
+	return gotest.Journal{Dir: j.scratch, Root: j.w.Project.Root}
+}
+
 func (j *judge) close() {
+	if err := j.journal().Undo(); err != nil && j.scratch != "" {
+		j.Sink(event.Note{Check: "mutants", Message: "a file that mutated code wrote could not be put back: " + err.Error()})
+	}
 	_, _ = os.RemoveAll(j.scratch), os.RemoveAll(j.temp)
 }
 

@@ -226,7 +226,7 @@ func (s *suite) start(ctx context.Context, b *build, sh shot, newBoard func(dir 
 	}
 	defer board.Close()
 	timeout, _ := time.ParseDuration(s.w.Project.Config.Go.Timeout) // checked with the config
-	env := slices.Concat(b.env, s.Env, []string{board.Env(), "TMPDIR=" + s.temp})
+	env := slices.Concat(b.env, s.Env, []string{board.Env(), s.journal().Env(), "TMPDIR=" + s.temp})
 	return exec(gotest.ExecOptions{Select: selection, Scratch: dir, Env: env, Args: b.args, Timeout: cmp.Or(timeout, 24*time.Hour)}, board)
 }
 

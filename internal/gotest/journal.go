@@ -1,0 +1,51 @@
+package gotest
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pawlspec/pawl/internal/store"
+)
+
+//go:embed shim/journal.go.txt
+var journalShim string
+
+// A Journal is a folder in which test binaries save each file of a project before they write to it.
+type Journal struct{ Dir, Root string }
+
+// Env is the setting that makes a binary keep the journal.
+func (j Journal) Env() string { return "PAWL_JOURNAL=" + j.Dir + "\n" + j.Root }
+
+// Undo puts back the files that the binaries wrote, and removes those that they made.
+func (j Journal) Undo() error {
+	entries, err := os.ReadDir(j.Dir)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".saved") {
+			continue
+		}
+		data, errRead := os.ReadFile(filepath.Join(j.Dir, entry.Name()))
+		fields := bytes.SplitN(data, []byte{0}, 3)
+		if err = errors.Join(err, errRead); len(fields) < 3 {
+			continue
+		}
+		path, saved := string(fields[1]), fields[2]
+		now, errNow := os.ReadFile(path)
+		switch _, inside := store.Inside(j.Root, path); {
+		case !inside:
+		case string(fields[0]) == "present" && (errNow != nil || !bytes.Equal(now, saved)):
+			err = errors.Join(err, store.WriteFile(path, saved, 0o666))
+		case string(fields[0]) == "absent" && !errors.Is(errNow, fs.ErrNotExist):
+			err = errors.Join(err, os.Remove(path))
+			// The folders that were made for it go too; one that holds anything else stays.
+			for dir := filepath.Dir(path); dir != j.Root && os.Remove(dir) == nil; {
+				dir = filepath.Dir(dir)
+			}
+		}
+	}
+	return err
+}
