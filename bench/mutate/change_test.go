@@ -104,7 +104,7 @@ func BenchmarkChanged(b *testing.B) {
 					return c.Run(b)
 				}
 			}
-			ours, peer := rig.Compare(1, run(with(pawl, "--changed", "--base=HEAD")), run(goTest))
+			ours, peer := rig.Compare(3, run(with(pawl, "--changed", "--base=HEAD")), run(goTest))
 			if got, want := summaryOf(b, ours).Failing, strings.Count(peer.Stdout, "--- FAIL"); got != want {
 				b.Fatalf("%d examples fail, and %d under go test", got, want)
 			}

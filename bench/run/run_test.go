@@ -59,7 +59,7 @@ func BenchmarkFull(b *testing.B) {
 	// Every package is compiled, vetted, linked and run: each side gets an edit of its own.
 	b.Run("rebuilt", func(b *testing.B) {
 		edits := 0
-		compare(b, 1, func() {
+		compare(b, 5, func() {
 			edits++
 			rig.Write(b, dir, map[string]string{"core/edit.go": fmt.Sprintf("package core\n\nconst Edit = %q\n", fmt.Sprint(dir, edits))})
 		}, pawl, goTest)
