@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	_ "github.com/pawlspec/pawl/internal/seeded"
 	"github.com/pawlspec/pawl/spec"
 	"github.com/pawlspec/pawl/spec/drive"
 )

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 func TestEveryLineNotMarkedWasThereBeforeInThatOrder(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pawlspec/pawl/internal/event"
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 const sample = "version = 1\n[coverage]\nmin = 90\nstrict = [\"auth/**\"]\n[layers.unit]\nfiles = [\"**/*_test.go\"]\n"

@@ -15,6 +15,7 @@ import (
 	"github.com/pawlspec/pawl/internal/contract/freeze"
 	"github.com/pawlspec/pawl/internal/ledger"
 	"github.com/pawlspec/pawl/internal/project"
+	_ "github.com/pawlspec/pawl/internal/seeded"
 	"github.com/pawlspec/pawl/internal/store"
 )
 

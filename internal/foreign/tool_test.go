@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 func TestAPlaceholderStaysTextWithinAnyQuotes(t *testing.T) {

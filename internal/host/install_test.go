@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	_ "github.com/pawlspec/pawl/internal/seeded"
 	"github.com/pawlspec/pawl/internal/store"
 )
 

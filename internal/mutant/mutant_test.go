@@ -19,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pawlspec/pawl/internal/mutant"
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 var exports = sync.OnceValue(func() map[string]string {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/pawlspec/pawl/internal/seeded"
 	"github.com/pawlspec/pawl/story/capability"
 )
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawlspec/pawl/internal/pair/gate"
 	"github.com/pawlspec/pawl/internal/project"
+	_ "github.com/pawlspec/pawl/internal/seeded"
 	"github.com/pawlspec/pawl/internal/store"
 )
 

@@ -12,6 +12,8 @@ import (
 	"github.com/pawlspec/pawl/internal/source"
 	"github.com/pawlspec/pawl/internal/store"
 	"pgregory.net/rapid"
+
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 func scratchProject(tb testing.TB) *project.Project {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 func TestTheIndexFindsWhatTryingEveryPatternFinds(t *testing.T) {

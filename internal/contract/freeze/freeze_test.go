@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/pawlspec/pawl/internal/seeded"
 )
 
 const steps = `package shop
