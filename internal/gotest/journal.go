@@ -4,7 +4,6 @@ import (
 	"bytes"
 	_ "embed"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,12 +38,29 @@ func (j Journal) Undo() error {
 		case !inside:
 		case string(fields[0]) == "present" && (errNow != nil || !bytes.Equal(now, saved)):
 			err = errors.Join(err, store.WriteFile(path, saved, 0o666))
-		case string(fields[0]) == "absent" && !errors.Is(errNow, fs.ErrNotExist):
-			err = errors.Join(err, os.Remove(path))
-			// The folders that were made for it go too; one that holds anything else stays.
-			for dir := filepath.Dir(path); dir != j.Root && os.Remove(dir) == nil; {
-				dir = filepath.Dir(dir)
+		case string(fields[0]) != "present":
+			made := []string{path}
+			// A file that was the first in its folder may have been renamed there, as a safe write is.
+			if beside, _ := os.ReadDir(filepath.Dir(path)); string(fields[0]) == "first" && errNow != nil {
+				for _, entry := range beside {
+					made = append(made, filepath.Join(filepath.Dir(path), entry.Name()))
+				}
 			}
+			err = errors.Join(err, j.remove(made))
+		}
+	}
+	return err
+}
+
+// remove takes away files, and the folders that this leaves empty.
+func (j Journal) remove(files []string) (err error) {
+	for _, path := range files {
+		if info, _ := os.Lstat(path); info == nil || !info.Mode().IsRegular() {
+			continue
+		}
+		err = errors.Join(err, os.Remove(path))
+		for dir := filepath.Dir(path); dir != j.Root && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
 		}
 	}
 	return err
